@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+.PHONY: demo test lint typecheck clean
+
+demo: $(VENV)/.installed
+	@mkdir -p build
+	"$(BIN)/fwkit" profile --board stm32f469disco --probe virtual --screenshot build/demo.png
+
+test: $(VENV)/.installed-test
+	.ci/system-packages
+	$(MAKE) lint typecheck
+	"$(BIN)/python" -m pytest -n auto
+
+lint:
+	"$(BIN)/python" -m ruff check .
+	"$(BIN)/python" -m ruff format --check .
+
+# mypy does not follow setuptools' mapping of four folders to one package, so it
+# reads a tree of links that is laid out as the package installs.
+typecheck:
+	@rm -rf build/typecheck/fwkit && mkdir -p build/typecheck/fwkit
+	@ln -s "$(CURDIR)"/fwkit/* "$(CURDIR)/boards" "$(CURDIR)/flash" "$(CURDIR)/raster" build/typecheck/fwkit
+	cd build/typecheck && "$(BIN)/python" -m mypy --config-file "$(CURDIR)/pyproject.toml" -p fwkit
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	"$(BIN)/python" -m pip install --editable .
+	@touch $@
+
+$(VENV)/.installed-test: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	"$(BIN)/python" -m pip install --editable '.[test]'
+	@touch $(VENV)/.installed $@
+
+clean:
+	rm -rf build

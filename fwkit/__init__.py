@@ -1,0 +1,1 @@
+"""Vector graphics and compute shaders for Cortex-M4 chips."""

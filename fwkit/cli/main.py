@@ -1,0 +1,89 @@
+"""The `fwkit` command: finds a subcommand, and turns errors into messages and exit codes."""
+
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from fwkit.boards.errors import BoardError
+from fwkit.cli import output
+from fwkit.errors import BuildError
+from fwkit.flash.errors import BudgetError, ImageError, ProbeError, TargetError
+from fwkit.raster.errors import SceneError
+
+# Each is the `command` of the module of that name. The summaries are here so
+# that `fwkit --help` imports none of them.
+COMMANDS = {
+    "boards": "List the boards, or describe one.",
+    "flags": "Print a board's compiler flags.",
+    "compile": "Compile a compute shader for a board.",
+    "run": "Run a compute shader on a board.",
+    "render": "Draw artwork to a PNG on the host.",
+    "convert": "Convert artwork or a font for the device.",
+    "inspect": "Describe a shader object, firmware, scene or font.",
+    "build": "Build firmware.",
+    "export": "Write a folder that another build system can use.",
+    "flash": "Build firmware, program it and start it.",
+    "profile": "Count the cycles that firmware takes.",
+    "monitor": "Show a board's console.",
+    "reset": "Reset a board.",
+    "gdbserver": "Let GDB debug a board.",
+    "doctor": "Check the tools, USB permissions and probes.",
+}
+
+EXIT_CODES: dict[type[Exception], int] = {
+    BoardError: 1,
+    BuildError: 1,
+    ImageError: 1,
+    OSError: 1,
+    SceneError: 1,
+    ProbeError: 3,
+    TargetError: 4,
+    BudgetError: 5,
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"fwkit.cli.{cmd_name}").command
+        command.short_help = COMMANDS[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # the reader has left, and click ends quietly
+        except tuple(EXIT_CODES) as error:
+            code = next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
+            output.failure(_describe(error), code)
+            sys.exit(code)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror.lower()}"
+    return str(error)
+
+
+@click.group("fwkit", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fwkit", prog_name="fwkit", message="%(prog)s %(version)s")
+def main() -> None:
+    """Vector graphics and compute shaders for Cortex-M4 chips.
+
+    \b
+    Examples:
+      fwkit flash --board stm32f469disco
+      fwkit flash art.svg --board stm32f469disco --probe virtual --screenshot frame.png
+      fwkit compile blur.comp --board cortex-m4f -o blur.o
+    """

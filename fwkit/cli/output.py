@@ -1,0 +1,100 @@
+"""What commands print: results on stdout; warnings, errors and progress on stderr.
+
+With `--json`, stdout holds exactly one object, whether the command succeeds or fails.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import click
+
+_WANTS_JSON = "fwkit.wants_json"
+_PRINTED_JSON = "fwkit.printed_json"
+
+# Takes what is being done, how much of it is finished, and the total if it is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def _remember_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    ctx.meta[_WANTS_JSON] = wanted
+
+
+json_option = click.option(
+    "--json",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_remember_json,
+    help="Print the result as one JSON object.",
+)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get(_WANTS_JSON))
+
+
+def result(fields: Mapping[str, object], text: str) -> None:
+    """Print a command's result once: `fields` under `--json`, and otherwise `text`."""
+    if wants_json():
+        click.get_current_context().meta[_PRINTED_JSON] = True
+        click.echo(json.dumps(fields, indent=2, default=str))
+    elif text:
+        click.echo(text)
+
+
+def note(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def warning(message: str) -> None:
+    note(f"warning: {message}")
+
+
+def failure(message: str, exit_code: int) -> None:
+    # A compiler's diagnostic already says "file:line: error:".
+    note(message if "error: " in message else f"error: {message}")
+    if not click.get_current_context().meta.get(_PRINTED_JSON):
+        result({"error": message, "exit_code": exit_code}, "")
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Show long work: as a bar on a terminal, and as one line for each step elsewhere."""
+    with _progress_bar() if sys.stderr.isatty() else _progress_lines() as report:
+        yield report
+
+
+@contextmanager
+def _progress_lines() -> Iterator[Progress]:
+    seen: set[str] = set()
+
+    def report(step: str, done: int, total: int | None) -> None:
+        if step not in seen:
+            seen.add(step)
+            note(step)
+
+    yield report
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    import rich.console
+    import rich.progress
+
+    bar = rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TimeElapsedColumn(),
+        console=rich.console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    with bar:
+        task = bar.add_task("", visible=False)
+
+        def report(step: str, done: int, total: int | None) -> None:
+            bar.reset(task, description=step, completed=done, total=total, visible=True)
+
+        yield report

@@ -1,0 +1,32 @@
+"""Writing files so that a reader sees the old contents or the new, never a part."""
+
+import os
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+
+def write_atomically(path: Path, contents: bytes) -> None:
+    """Replace `path` in one step. An error names `path`, not the temporary file."""
+    if path.exists() and not path.is_file():
+        # Renaming would replace a device or pipe, such as /dev/null, with a file.
+        path.write_bytes(contents)
+        return
+    destination = path.resolve()
+    temporary = destination.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        temporary.write_bytes(contents)
+        temporary.replace(destination)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def cache_directory(name: str) -> Path:
+    """The folder for one kind of cached build product. FWKIT_CACHE_DIR moves them all."""
+    root = os.environ.get("FWKIT_CACHE_DIR") or platformdirs.user_cache_dir("fwkit")
+    directory = Path(root, name)
+    directory.mkdir(parents=True, exist_ok=True)
+    return directory

@@ -1,0 +1,1 @@
+"""Turning a scene into pixels: the format, its importers, the rasteriser and its twin."""
