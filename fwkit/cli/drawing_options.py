@@ -1,0 +1,74 @@
+"""Options of every command that draws, and of every command that reads SVG."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _parse_size(
+    ctx: click.Context, option: click.Parameter, text: str | None
+) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"0*([1-9][0-9]{0,8})[xX]0*([1-9][0-9]{0,8})", text.strip())
+    if not match:
+        raise click.BadParameter(f"{text!r} is not a width and a height in pixels, such as 800x480")
+    return int(match[1]), int(match[2])
+
+
+def _parse_background(
+    ctx: click.Context, option: click.Parameter, text: str
+) -> tuple[int, int, int, int]:
+    from fwkit.raster.svg.colours import TRANSPARENT, parse_colour
+
+    colour = TRANSPARENT if text.lower() == "none" else parse_colour(text)
+    if colour is None:
+        raise click.BadParameter(
+            f"{text!r} is not a CSS colour, such as navy or '#102030', or none"
+        )
+    return colour
+
+
+def drawing_options(command: Command) -> Command:
+    """Pass `size` and `pixel_format`, which are None when left out, and `background` as RGBA."""
+    command = click.option(
+        "--background",
+        metavar="COLOUR",
+        default="white",
+        show_default=True,
+        callback=_parse_background,
+        help="A CSS colour, or none for transparent. a8 always starts at 0.",
+    )(command)
+    command = click.option(
+        "--format",
+        "pixel_format",
+        type=click.Choice(["rgb565", "argb8888", "a8"], case_sensitive=False),
+        help="The pixel format.  [default: the board's, or argb8888 on the host]",
+    )(command)
+    return click.option(
+        "--size",
+        metavar="WxH",
+        callback=_parse_size,
+        help="Fit and centre the artwork in this many pixels.  "
+        "[default: the board's display, or the artwork's own size on the host]",
+    )(command)
+
+
+def svg_options(command: Command) -> Command:
+    """Pass `strict` and `fonts`."""
+    command = click.option(
+        "--font",
+        "fonts",
+        metavar="FILE",
+        multiple=True,
+        type=click.Path(path_type=Path),
+        help="A TrueType or OpenType font for the SVG's text. May be repeated.",
+    )(command)
+    return click.option(
+        "--strict", is_flag=True, help="Fail on anything in the SVG that is not drawn."
+    )(command)
