@@ -1,0 +1,9 @@
+"""Where the C that firmware needs for profiling is installed."""
+
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+
+INCLUDE_DIRECTORY = _HERE / "include"
+SOURCES = (_HERE / "device" / "zones.c",)
+CALIBRATION_SOURCE = _HERE / "device" / "calibration.c"

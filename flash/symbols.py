@@ -1,0 +1,120 @@
+"""A firmware's names: addresses for symbols, and functions and source lines for addresses."""
+
+import bisect
+import difflib
+import io
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from fwkit.flash.errors import ImageError
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    address: int  # without the Thumb bit
+    size_bytes: int
+    is_function: bool
+
+
+class Symbols:
+    """The symbols of one image, called `origin` in messages. HEX and BIN images have none."""
+
+    def __init__(self, origin: str, symbols: Iterable[Symbol] = (), elf: bytes = b"") -> None:
+        self._origin = origin
+        self._elf = elf
+        self.all = tuple(symbols)
+        self._by_name = {symbol.name: symbol for symbol in self.all}
+        functions = {symbol.address: symbol for symbol in self.all if symbol.is_function}
+        self._functions = sorted(functions.values(), key=lambda symbol: symbol.address)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Symbol:
+        if name in self._by_name:
+            return self._by_name[name]
+        if not self._by_name:
+            raise ImageError(
+                f"{self._origin} has no symbols, so {name!r} cannot be found; "
+                "give an ELF that is not stripped"
+            )
+        close = difflib.get_close_matches(name, self._by_name, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else "it may be inlined, or unused"
+        raise ImageError(f"{self._origin} has no symbol {name!r}; {hint}")
+
+    def function_at(self, address: int) -> Symbol | None:
+        index = bisect.bisect_right(self._functions, address, key=lambda symbol: symbol.address)
+        if index == 0:
+            return None
+        function = self._functions[index - 1]
+        if function.size_bytes:
+            return function if address < function.address + function.size_bytes else None
+        # Assembly often leaves out the size. Such a function runs up to the next.
+        return function if index < len(self._functions) or address == function.address else None
+
+    def name_at(self, address: int) -> str:
+        """The function's name, or failing that the address."""
+        function = self.function_at(address)
+        return function.name if function else f"{address:#010x}"
+
+    def describe(self, address: int) -> str:
+        """As much as is known of "0x08000412 in draw (app.c:31)"."""
+        text = f"{address:#010x}"
+        if function := self.function_at(address):
+            text += f" in {function.name}"
+        if line := self._line_at(address):
+            text += f" ({line})"
+        return text
+
+    def _line_at(self, address: int) -> str | None:
+        try:
+            return _find_line(ELFFile(io.BytesIO(self._elf)), address)
+        except Exception:
+            # pyelftools raises many kinds on DWARF that is missing, damaged or new to it, and
+            # a fault is worth reporting without its line.
+            return None
+
+
+def read_symbols(elf: ELFFile) -> list[Symbol]:
+    """Where several share a name or an address, the one to prefer comes last."""
+    table = elf.get_section_by_name(".symtab")
+    if not isinstance(table, SymbolTableSection):
+        return []
+    entries = [
+        entry
+        for entry in table.iter_symbols()
+        if entry.name
+        and not entry.name.startswith("$")  # Arm's mapping symbols
+        and entry["st_shndx"] != "SHN_UNDEF"
+        and entry["st_info"]["type"] in ("STT_FUNC", "STT_OBJECT", "STT_NOTYPE")
+    ]
+    # Every unused interrupt handler is a weak alias of one function, whose own name is best.
+    preference = {"STB_WEAK": 0, "STB_LOCAL": 1}
+    entries.sort(key=lambda entry: preference.get(entry["st_info"]["bind"], 2))
+    symbols = []
+    for entry in entries:
+        is_function = entry["st_info"]["type"] == "STT_FUNC"
+        address = entry["st_value"] & ~1 if is_function else entry["st_value"]
+        symbols.append(Symbol(entry.name, address, entry["st_size"], is_function))
+    return symbols
+
+
+def _find_line(elf: ELFFile, address: int) -> str | None:
+    dwarf = elf.get_dwarf_info()
+    for unit in dwarf.iter_CUs():
+        program = dwarf.line_program_for_CU(unit)
+        if program is None:
+            continue
+        rows = [entry.state for entry in program.get_entries() if entry.state]
+        for row, following in itertools.pairwise(rows):
+            if row.line and not row.end_sequence and row.address <= address < following.address:
+                first_file_number = 0 if program["version"] >= 5 else 1
+                file = program["file_entry"][row.file - first_file_number]
+                return f"{PurePosixPath(file.name.decode(errors='replace')).name}:{row.line}"
+    return None
