@@ -1,0 +1,76 @@
+/* Transforms and paths as any renderer reads them. Depends on nothing but the scene format. */
+#ifndef FWKIT_GEOMETRY_H
+#define FWKIT_GEOMETRY_H
+
+#include <fwkit/renderer.h>
+#include <stddef.h>
+
+/* In a scene's units it is Q16.16; in pixels it is Q8. */
+typedef struct fwkit_point {
+    int32_t x, y;
+} fwkit_point;
+
+/* Q8 pixels, for points that may be far off the target. */
+typedef struct fwkit_far_point {
+    int64_t x, y;
+} fwkit_far_point;
+
+/* A transform from Q16.16 units to Q8 pixels, ready to apply:
+ *     x' = (xx * x >> shift) + (xy * y >> shift) + dx
+ * Each term rounds alone, so the corners of a path's bounds hold all of its points exactly. */
+typedef struct fwkit_matrix {
+    int32_t xx, yx, xy, yy; /* at most 2^30 either way */
+    int32_t shift;          /* 32, the top word of a product, unless the scale is 64 or more */
+    int32_t dx_low, dy_low; /* dx is dx_high * 2^32 + dx_low, so that nothing needs 8-byte */
+    int32_t dx_high, dy_high; /* alignment and most matrices have no high part */
+} fwkit_matrix;
+
+void fwkit_matrix_from_transform(fwkit_matrix *matrix, const fwkit_transform *transform);
+
+/* At most 2^59 either way. */
+fwkit_far_point fwkit_matrix_apply(const fwkit_matrix *matrix, int32_t x, int32_t y);
+
+/* The Q8 pixel bounds of transformed bounds, cut off at 2^30 either way. */
+void fwkit_matrix_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
+                         fwkit_bounds *result);
+
+/* Scales values that share an exponent so that the largest has 30 bits. Returns the exponent. */
+int32_t fwkit_normalise(int32_t *result, const int64_t *values, int32_t count, int32_t exponent);
+
+/* value * 2^bits, rounded down. `bits` is below 64, and the result fits. */
+int64_t fwkit_shift(int64_t value, int32_t bits);
+
+/* Rounds down. The M4 has no 64-bit division, and this is far smaller than a C library's. */
+uint64_t fwkit_divide(uint64_t dividend, uint32_t divisor);
+
+/* The font or scene that the embedded or external record at `record` stands for. */
+static inline const uint32_t *fwkit_resolve(const fwkit_scene *scene, const uint32_t *record)
+{
+    if (FWKIT_TAG_KIND(record[0]) == FWKIT_RECORD_EXTERNAL) {
+        return (const uint32_t *)scene->resources[record[1]].data;
+    }
+    return record + 1;
+}
+
+typedef struct fwkit_path_reader {
+    const uint32_t *next, *end;
+    uint32_t verbs, compact;
+} fwkit_path_reader;
+
+static inline void fwkit_path_open(fwkit_path_reader *reader, const fwkit_path_record *path)
+{
+    reader->next = (const uint32_t *)(path + 1);
+    reader->end = (const uint32_t *)path + FWKIT_TAG_WORDS(path->tag);
+    reader->verbs = 0;
+    reader->compact = path->flags & FWKIT_PATH_COMPACT;
+}
+
+/* The next verb, or 0 at the end. Its points, up to three, are stored in Q16.16. */
+uint32_t fwkit_path_next(fwkit_path_reader *reader, fwkit_point *points);
+
+static inline int32_t fwkit_verb_points(uint32_t verb)
+{
+    return (int32_t)(0x032110u >> 4 * verb & 15u);
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* The fixed-point rasteriser.
+ *
+ * It draws every feature. To leave some out of the link, compile its sources with
+ * FWKIT_RASTER_FEATURES defined as the FWKIT_FEATURE_ bits to keep, and link with
+ * --gc-sections. A scene that needs more is then FWKIT_ERROR_UNSUPPORTED.
+ */
+#ifndef FWKIT_RASTER_H
+#define FWKIT_RASTER_H
+
+#include <fwkit/renderer.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Draws any scene, and is the most that workspace_size asks for. */
+#define FWKIT_RASTER_WORKSPACE_BYTES 65536u
+
+extern const fwkit_renderer fwkit_raster_renderer;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
