@@ -1,0 +1,1 @@
+"""Printers: LLVM IR, portable C and the typed header."""

@@ -1,0 +1,1 @@
+"""The scalar SSA form that lies between SPIR-V and the printed output."""

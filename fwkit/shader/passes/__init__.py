@@ -1,0 +1,1 @@
+"""Passes that turn the code of one invocation into the code of a dispatch."""

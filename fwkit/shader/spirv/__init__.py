@@ -1,0 +1,1 @@
+"""Reading SPIR-V: words to instructions, and instructions to a checked module."""
