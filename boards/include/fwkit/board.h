@@ -17,9 +17,9 @@ extern "C" {
 #endif
 
 /* Where a variable lives. Start-up neither clears nor initialises these. */
-#define FWKIT_NOINIT __attribute__((section(".noinit"), aligned(8)))
-#define FWKIT_CCM __attribute__((section(".ccm"), aligned(8)))
-#define FWKIT_SDRAM __attribute__((section(".sdram"), aligned(64)))
+#define FWKIT_NOINIT __attribute__((section(".bss.fwkit_noinit"), aligned(8)))
+#define FWKIT_CCM __attribute__((section(".bss.fwkit_ccm"), aligned(8)))
+#define FWKIT_SDRAM __attribute__((section(".bss.fwkit_sdram"), aligned(64)))
 
 /* The board's largest RAM, for frames and other big buffers. */
 #if FWKIT_HAS_SDRAM

@@ -1,0 +1,105 @@
+"""A board's linker script, which GNU ld and lld both take."""
+
+from fwkit.boards.board import Board
+
+DEFAULT_STACK_BYTES = 16 * 1024
+
+_SCRIPT = """\
+/* Written by fwkit from the board's description. */
+ENTRY(Reset_Handler)
+
+MEMORY
+{{
+{memory}
+}}
+
+SECTIONS
+{{
+  .isr_vector : {{ KEEP(*(.isr_vector)) }} > {flash}
+  .text : {{ *(.text .text.*) KEEP(*(.init .fini)) }} > {flash}
+  .rodata : {{ *(.rodata .rodata.*) *(.ARM.extab*) }} > {flash}
+  .ARM.exidx : {{
+    PROVIDE_HIDDEN(__exidx_start = .);
+    *(.ARM.exidx*)
+    PROVIDE_HIDDEN(__exidx_end = .);
+  }} > {flash}
+  .constructors : ALIGN(4) {{
+    __preinit_array_start = .;
+    KEEP(*(.preinit_array))
+    __preinit_array_end = .;
+    __init_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+    KEEP(*(.init_array))
+    __init_array_end = .;
+    __fini_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
+    KEEP(*(.fini_array))
+    __fini_array_end = .;
+  }} > {flash}
+
+  /* The stack comes first in RAM, so that it overflows into a bus fault and not into data. */
+  .stack (NOLOAD) : {{ _sstack = .; . += {stack_bytes}; _estack = .; }} > {ram}
+
+  .data : ALIGN(8) {{
+    _sdata = .;
+    *(.data .data.*)
+    *(.RamFunc .RamFunc.* .ramfunc .ramfunc.*)
+    . = ALIGN(4);
+    _edata = .;
+  }} > {ram} AT > {flash}
+  _sidata = LOADADDR(.data);
+
+{other_ram}
+  .noinit (NOLOAD) : {{ *(.bss.fwkit_noinit .noinit .noinit.*) }} > {ram}
+  .bss (NOLOAD) : ALIGN(8) {{
+    _sbss = .;
+    *(.bss .bss.* COMMON)
+    . = ALIGN(8);
+    _ebss = .;
+  }} > {ram}
+
+  /* newlib's heap is the rest of RAM. */
+  PROVIDE(end = _ebss);
+  _eheap = ORIGIN({ram}) + LENGTH({ram});
+}}
+"""
+
+# The kinds of region that <fwkit/board.h> can put a variable in, apart from the main RAM.
+_OTHER_RAM = ("ccm", "sdram")
+
+
+def region_label(name: str) -> str:
+    """A region's name in the script, where `l` and `org` would be keywords."""
+    return f"fwkit_{name}"
+
+
+def linker_script(board: Board, stack_bytes: int = DEFAULT_STACK_BYTES) -> str:
+    board.require_complete()
+    memory = [
+        f"  {region_label(region.name)} : ORIGIN = {region.start:#010x}, "
+        f"LENGTH = {region.size_kib}K"
+        for region in board.memory
+    ]
+    # Where the board lacks the kind, its variables are in the main RAM.
+    other_ram = [
+        f"  .{kind} (NOLOAD) : {{ *(.bss.fwkit_{kind}) }} "
+        f"> {region_label((board.region(kind) or board.ram).name)}"
+        for kind in _OTHER_RAM
+    ]
+    return _SCRIPT.format(
+        memory="\n".join(memory),
+        flash=region_label(board.flash.name),
+        ram=region_label(board.ram.name),
+        other_ram="\n".join(other_ram),
+        stack_bytes=(stack_bytes + 7) // 8 * 8,
+    )
+
+
+def placement_script(board: Board, own_script: str) -> str:
+    """What goes before a user's own script: a place for those of board.h's sections it lacks."""
+    sections = [
+        f"  .fwkit_{kind} {region.start:#010x} (NOLOAD) : {{ *(.bss.fwkit_{kind}) }}\n"
+        for kind in _OTHER_RAM
+        if (region := board.region(kind)) and f"fwkit_{kind}" not in own_script
+    ]
+    return f"ENTRY(Reset_Handler)\nSECTIONS\n{{\n{''.join(sections)}}}\n"

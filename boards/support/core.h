@@ -1,0 +1,61 @@
+/* The Cortex-M4's own registers, spelt as in the Armv7-M Architecture Reference Manual. */
+#ifndef FWKIT_SUPPORT_CORE_H
+#define FWKIT_SUPPORT_CORE_H
+
+#include "registers.h"
+
+#define ITM_STIM31 REGISTER(0xE000007C)
+#define DWT_CTRL REGISTER(0xE0001000)
+#define DWT_CTRL_CYCCNTENA BIT(0)
+#define DWT_CYCCNT REGISTER(0xE0001004)
+
+#define SYST_CSR REGISTER(0xE000E010)
+#define SYST_CSR_ENABLE BIT(0)
+#define SYST_CSR_TICKINT BIT(1)
+#define SYST_CSR_CLKSOURCE BIT(2)
+#define SYST_RVR REGISTER(0xE000E014)
+#define SYST_CVR REGISTER(0xE000E018)
+
+#define NVIC_ICER(word) REGISTER(0xE000E180 + 4 * (word))
+
+#define ICSR REGISTER(0xE000ED04)
+#define ICSR_PENDSTCLR BIT(25)
+#define ICSR_PENDSVCLR BIT(27)
+#define VTOR REGISTER(0xE000ED08)
+#define CFSR REGISTER(0xE000ED28)
+#define CFSR_MSTKERR BIT(4)
+#define CFSR_STKERR BIT(12)
+#define CFSR_BFARVALID BIT(15)
+#define HFSR REGISTER(0xE000ED2C)
+#define MMFAR REGISTER(0xE000ED34)
+#define BFAR REGISTER(0xE000ED38)
+#define CPACR REGISTER(0xE000ED88)
+#define CPACR_CP10(x) FIELD(x, 20, 2)
+#define CPACR_CP11(x) FIELD(x, 22, 2)
+
+#define MPU_CTRL REGISTER(0xE000ED94)
+#define MPU_CTRL_ENABLE BIT(0)
+#define MPU_CTRL_HFNMIENA BIT(1)
+#define MPU_CTRL_PRIVDEFENA BIT(2)
+#define MPU_RNR REGISTER(0xE000ED98)
+#define MPU_RBAR REGISTER(0xE000ED9C)
+#define MPU_RASR REGISTER(0xE000EDA0)
+#define MPU_RASR_ENABLE BIT(0)
+#define MPU_RASR_SIZE(x) FIELD(x, 1, 5)
+#define MPU_RASR_B BIT(16)
+#define MPU_RASR_C BIT(17)
+#define MPU_RASR_AP(x) FIELD(x, 24, 3)
+
+#define DEMCR REGISTER(0xE000EDFC)
+#define DEMCR_TRCENA BIT(24)
+
+/* Finish every store, and let what they changed apply to the next instruction. */
+static inline void synchronise(void) { __asm__ volatile("dsb\n\tisb" ::: "memory"); }
+
+/* A debugger stops the counter when it detaches, so each user of it starts it again. */
+static inline void start_cycle_counter(void) {
+    DEMCR |= DEMCR_TRCENA;
+    DWT_CTRL |= DWT_CTRL_CYCCNTENA;
+}
+
+#endif

@@ -1,0 +1,122 @@
+/* The vector table, and the way from reset to main. */
+#include "support.h"
+
+/* From the linker script. The names are those of ST's scripts, so that theirs work too. */
+extern uint32_t _sidata[], _sdata[], _edata[], _sbss[], _ebss[], _estack[];
+extern uint32_t _sstack[] __attribute__((weak));
+
+typedef void (*handler)(void);
+extern const handler __preinit_array_start[], __preinit_array_end[];
+extern const handler __init_array_start[], __init_array_end[];
+
+int main(int argc, char **argv);
+void exit(int code) __attribute__((noreturn));
+void Reset_Handler(void) __attribute__((noreturn));
+
+volatile fwkit_report_block fwkit_report;
+
+/* The stack may be what failed, and a debugger will want it as it was. */
+__attribute__((used)) uint64_t fwkit_fault_stack[32];
+
+__attribute__((naked)) void fwkit_default_handler(void) {
+    __asm__ volatile("tst lr, #4\n\t"
+                     "ite eq\n\t"
+                     "mrseq r0, msp\n\t"
+                     "mrsne r0, psp\n\t"
+                     "mov r1, lr\n\t"
+                     "movw r2, #:lower16:fwkit_fault_stack + 256\n\t"
+                     "movt r2, #:upper16:fwkit_fault_stack + 256\n\t"
+                     "mov sp, r2\n\t"
+                     "b fwkit_record_fault");
+}
+
+void fwkit_default_systick(void) { fwkit_tick(); }
+
+/* An app overrides any of these by defining a function of the same name. */
+#define DEFAULT(name) void name(void) __attribute__((weak, alias("fwkit_default_handler")));
+#define DEFAULT_INTERRUPT(number, name) DEFAULT(name)
+DEFAULT(NMI_Handler)
+DEFAULT(HardFault_Handler)
+DEFAULT(MemManage_Handler)
+DEFAULT(BusFault_Handler)
+DEFAULT(UsageFault_Handler)
+DEFAULT(SVC_Handler)
+DEFAULT(DebugMon_Handler)
+DEFAULT(PendSV_Handler)
+FWKIT_INTERRUPTS(DEFAULT_INTERRUPT)
+void SysTick_Handler(void) __attribute__((weak, alias("fwkit_default_systick")));
+
+typedef union {
+    handler code;
+    const volatile void *data;
+} vector;
+
+#define INTERRUPT_VECTOR(number, name) [16 + number] = {name},
+
+__attribute__((section(".isr_vector"), used)) const vector fwkit_vectors[] = {
+    {.data = _estack},
+    {Reset_Handler},
+    {NMI_Handler},
+    {HardFault_Handler},
+    {MemManage_Handler},
+    {BusFault_Handler},
+    {UsageFault_Handler},
+    {.data = &fwkit_report}, /* a reserved slot, where the host finds it without symbols */
+    [11] = {SVC_Handler},
+    [12] = {DebugMon_Handler},
+    [14] = {PendSV_Handler},
+    [15] = {SysTick_Handler},
+    FWKIT_INTERRUPTS(INTERRUPT_VECTOR)};
+
+static void enable_fpu(void) {
+    CPACR |= CPACR_CP10(3) | CPACR_CP11(3);
+    synchronise();
+}
+
+/* Stores are volatile so that the loops do not become calls into a library that has data. */
+static void initialise_memory(void) {
+    const uint32_t *initial = _sidata;
+    for (volatile uint32_t *word = _sdata; word < _edata; word++) *word = *initial++;
+    for (volatile uint32_t *word = _sbss; word < _ebss; word++) *word = 0;
+}
+
+static void paint_stack(void) {
+    uint32_t *sp;
+    __asm__ volatile("mov %0, sp" : "=r"(sp));
+    fwkit_report.stack_top = ADDRESS(_estack);
+    fwkit_report.stack_limit = ADDRESS(_sstack ? _sstack : _estack);
+    for (volatile uint32_t *word = _sstack; word && word < sp; word++) *word = FWKIT_STACK_PAINT;
+}
+
+static void call_each(const handler *first, const handler *end) {
+    while (first < end) (*first++)();
+}
+
+/* Apart from Reset_Handler, so that no FPU instruction can be moved ahead of enable_fpu. */
+__attribute__((noinline, noreturn)) static void start(void) {
+    static char *no_arguments[1];
+
+    initialise_memory();
+    paint_stack();
+    fwkit_report.clock_hz = FWKIT_RESET_CLOCK_HZ;
+    fwkit_report.version = FWKIT_REPORT_VERSION;
+    fwkit_report.magic = FWKIT_REPORT_MAGIC;
+
+    /* Otherwise a probe cannot attach to firmware that sleeps, except by resetting it. */
+    DBG_DBGMCU_CR |= DBG_DBGMCU_CR_DBG_SLEEP;
+    start_cycle_counter();
+    fwkit_clock_init();
+    fwkit_console_init();
+    fwkit_sdram_init();
+
+    fwkit_report.state = FWKIT_STATE_RUNNING;
+    call_each(__preinit_array_start, __preinit_array_end);
+    call_each(__init_array_start, __init_array_end);
+    exit(main(0, no_arguments));
+}
+
+void Reset_Handler(void) {
+    VTOR = ADDRESS(fwkit_vectors); /* a bootloader leaves its own table there */
+    if (FWKIT_HAS_FPU) enable_fpu();
+    start();
+}
