@@ -1,0 +1,273 @@
+"""Lowers GLSL.std.450, by the formulas that Vulkan defines each function's precision with."""
+
+import math
+from collections.abc import Callable
+
+from fwkit.shader.frontend import formulas
+from fwkit.shader.frontend.extended import ExtendedCall
+from fwkit.shader.frontend.formulas import (
+    ScalarFormula,
+    Vector,
+    VectorFormula,
+    binary,
+    clamp,
+    componentwise,
+    dot,
+    maximum,
+    minimum,
+    runtime,
+)
+from fwkit.shader.ir.values import F32, F64, I8, I16, I32, I64, Constant, Type, Value, constant
+
+
+def _power(call: ExtendedCall, x: Value, y: Value) -> Value:
+    # Shaders square with pow, and count on it for negative numbers, as GPUs' compilers allow.
+    if isinstance(y, Constant) and y.type.is_float:
+        if y.real == 0.5:
+            return formulas.sqrt(call, x)
+        if y.real in (1, 2, 3, 4):
+            result = x
+            for _ in range(int(y.real) - 1):
+                result = call.builder.mul(result, x)
+            return result
+    return runtime("glsl_pow")(call, x, y)
+
+
+def _signed_sign(call: ExtendedCall, x: Value) -> Value:
+    return call.builder.binary("smin", call.builder.binary("smax", x, -1), 1)
+
+
+def _fract(call: ExtendedCall, x: Value) -> Value:
+    return call.builder.sub(x, formulas.floor(call, x))
+
+
+def _mix(call: ExtendedCall, x: Value, y: Value, share: Value) -> Value:
+    # Unlike x + (y - x) * share, this is exactly y at 1.
+    b = call.builder
+    return b.add(b.mul(x, b.binary("fsub", 1, share)), b.mul(y, share))
+
+
+def _lowest_bit(call: ExtendedCall, x: Value) -> Value:
+    b = call.builder
+    index = b.select(b.compare("eq", x, 0), -1, b.unary("ctz", x))
+    return b.resize(index, call.result_types[0], signed=True)
+
+
+def _highest_bit(call: ExtendedCall, x: Value) -> Value:
+    b = call.builder
+    return b.resize(b.sub(x.type.bits - 1, b.unary("clz", x)), call.result_types[0], signed=True)
+
+
+def _highest_signed_bit(call: ExtendedCall, x: Value) -> Value:
+    b = call.builder
+    return _highest_bit(call, b.xor(x, b.binary("ashr", x, x.type.bits - 1)))
+
+
+def _face_forward(
+    call: ExtendedCall, normal: Vector, incident: Vector, reference: Vector
+) -> list[Value]:
+    b = call.builder
+    facing = b.compare("flt", dot(call, reference, incident), 0)
+    return [b.select(facing, x, b.unary("fneg", x)) for x in normal]
+
+
+def _reflect(call: ExtendedCall, incident: Vector, normal: Vector) -> list[Value]:
+    b = call.builder
+    twice = b.mul(dot(call, normal, incident), 2)
+    return [b.sub(i, b.mul(twice, n)) for i, n in zip(incident, normal, strict=True)]
+
+
+def _refract(call: ExtendedCall, incident: Vector, normal: Vector, ratio: Vector) -> list[Value]:
+    b = call.builder
+    cosine = dot(call, normal, incident)
+    eta = b.convert(ratio[0], cosine.type)
+    k = b.sub(1, b.mul(b.mul(eta, eta), b.sub(1, b.mul(cosine, cosine))))
+    bend = b.add(b.mul(eta, cosine), formulas.sqrt(call, k))
+    reflected = b.compare("flt", k, 0)
+    return [
+        b.select(reflected, 0, b.sub(b.mul(eta, i), b.mul(bend, n)))
+        for i, n in zip(incident, normal, strict=True)
+    ]
+
+
+class _Minors:
+    """The determinants within a square matrix, each computed once."""
+
+    def __init__(self, call: ExtendedCall, scalars: Vector) -> None:
+        if len(scalars) not in (4, 9, 16):
+            raise ValueError("the matrix is not square")
+        self.call = call
+        self.scalars = scalars
+        self.indices = tuple(range(math.isqrt(len(scalars))))
+        self.known: dict[tuple[tuple[int, ...], tuple[int, ...]], Value] = {}
+
+    def determinant(self, columns: tuple[int, ...], rows: tuple[int, ...]) -> Value:
+        first_column = [self.scalars[columns[0] * len(self.indices) + row] for row in rows]
+        if len(columns) == 1:
+            return first_column[0]
+        if (columns, rows) not in self.known:
+            b = self.call.builder
+            terms = [
+                b.binary("fmul", entry, self.determinant(columns[1:], _without(rows, row)))
+                for entry, row in zip(first_column, rows, strict=True)
+            ]
+            total = terms[0]
+            for position, term in enumerate(terms[1:]):
+                total = b.add(total, term) if position % 2 else b.sub(total, term)
+            self.known[columns, rows] = total
+        return self.known[columns, rows]
+
+
+def _without(indices: tuple[int, ...], unwanted: int) -> tuple[int, ...]:
+    return tuple(index for index in indices if index != unwanted)
+
+
+def _determinant(call: ExtendedCall, matrix: Vector) -> list[Value]:
+    minors = _Minors(call, matrix)
+    return [minors.determinant(minors.indices, minors.indices)]
+
+
+def _inverse(call: ExtendedCall, matrix: Vector) -> list[Value]:
+    b, minors = call.builder, _Minors(call, matrix)
+    indices = minors.indices
+    scale = b.fdiv(1, minors.determinant(indices, indices))
+    signed_scales = (scale, b.unary("fneg", scale))
+    return [
+        b.mul(
+            minors.determinant(_without(indices, row), _without(indices, column)),
+            signed_scales[(row + column) % 2],
+        )
+        for column in indices
+        for row in indices
+    ]
+
+
+def _modf_struct(call: ExtendedCall, x: Vector) -> list[Value]:
+    fractions, wholes = formulas.split_whole(call, x)
+    return fractions + wholes
+
+
+def _frexp_struct(call: ExtendedCall, x: Vector) -> list[Value]:
+    significands = componentwise(call, runtime("frexp"), x)
+    return significands + formulas.exponents(call, x, call.result_types[len(x) :])
+
+
+def _pack_normalised(lane: Type, signed: bool) -> VectorFormula:
+    largest = lane.mask >> signed
+
+    def encode(call: ExtendedCall, x: Value) -> Value:
+        # The conversion saturates, so the clamp can follow it, as one USAT or SSAT.
+        b = call.builder
+        half = formulas.copysign(call, constant(x.type, 0.5), x) if signed else 0.5
+        whole = b.convert(b.add(b.binary("fmul", x, largest), half), I32, signed=True)
+        whole = b.binary("smin", b.binary("smax", whole, -largest if signed else 0), largest)
+        return b.resize(whole, lane)
+
+    return lambda call, v: [call.builder.pack(componentwise(call, encode, v))]
+
+
+def _unpack_normalised(lane: Type, signed: bool) -> VectorFormula:
+    largest = lane.mask >> signed
+
+    def decode(call: ExtendedCall, whole: Value) -> Value:
+        b = call.builder
+        if signed:
+            whole = b.binary("smax", whole, -largest)
+        # Within Vulkan's bound for a division, exact at 0 and 1, and 13 cycles quicker.
+        return b.mul(b.convert(whole, F32, signed), 1 / largest)
+
+    return _unpack(lane, decode)
+
+
+def _unpack(lane: Type, decode: Callable[[ExtendedCall, Value], Value]) -> VectorFormula:
+    return lambda call, word: componentwise(call, decode, call.builder.unpack(word[0], lane))
+
+
+def _pack_halves(call: ExtendedCall, v: Vector) -> list[Value]:
+    return [call.builder.pack(componentwise(call, formulas.round_to_half, v))]
+
+
+def _pack_double(call: ExtendedCall, words: Vector) -> list[Value]:
+    return [call.builder.bitcast(call.builder.pack(words), F64)]
+
+
+def _unpack_double(call: ExtendedCall, x: Vector) -> list[Value]:
+    return call.builder.unpack(call.builder.bitcast(x[0], I64), I32)
+
+
+_IN_RUNTIME = (
+    *("Trunc", "Floor", "Ceil", "Sqrt", "Exp", "Log", "Exp2", "Log2"),
+    *("Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2"),
+    *("Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh"),
+)
+
+_BY_LANE: dict[str, ScalarFormula] = {
+    **{name: runtime(name.lower()) for name in _IN_RUNTIME},
+    "Round": formulas.rint,  # GLSL leaves the direction of ties open
+    "RoundEven": formulas.rint,
+    "FAbs": formulas.unary("fabs"),
+    "SAbs": formulas.signed_abs,
+    "FSign": formulas.sign,
+    "SSign": _signed_sign,
+    "Fract": _fract,
+    "Radians": formulas.radians,
+    "Degrees": formulas.degrees,
+    "Pow": _power,
+    "InverseSqrt": runtime("rsqrt"),
+    "FMin": minimum,
+    "UMin": binary("umin"),
+    "SMin": binary("smin"),
+    "NMin": formulas.minimum_number,
+    "FMax": maximum,
+    "UMax": binary("umax"),
+    "SMax": binary("smax"),
+    "NMax": formulas.maximum_number,
+    "FClamp": clamp(maximum, minimum),
+    "UClamp": formulas.unsigned_clamp,
+    "SClamp": formulas.signed_clamp,
+    "NClamp": clamp(formulas.maximum_number, formulas.minimum_number),
+    "FMix": _mix,
+    "Step": formulas.step,
+    "SmoothStep": formulas.smoothstep,
+    "Fma": formulas.multiply_add,  # Vulkan lets it round twice, and a fused one is slower
+    "Ldexp": formulas.runtime_with_integer("ldexp"),
+    "FindILsb": _lowest_bit,
+    "FindSMsb": _highest_signed_bit,
+    "FindUMsb": _highest_bit,
+}
+
+_WHOLE: dict[str, VectorFormula] = {
+    "Determinant": _determinant,
+    "MatrixInverse": _inverse,
+    "Modf": formulas.modf,
+    "ModfStruct": _modf_struct,
+    "Frexp": formulas.frexp,
+    "FrexpStruct": _frexp_struct,
+    "PackSnorm4x8": _pack_normalised(I8, signed=True),
+    "PackUnorm4x8": _pack_normalised(I8, signed=False),
+    "PackSnorm2x16": _pack_normalised(I16, signed=True),
+    "PackUnorm2x16": _pack_normalised(I16, signed=False),
+    "PackHalf2x16": _pack_halves,
+    "PackDouble2x32": _pack_double,
+    "UnpackSnorm4x8": _unpack_normalised(I8, signed=True),
+    "UnpackUnorm4x8": _unpack_normalised(I8, signed=False),
+    "UnpackSnorm2x16": _unpack_normalised(I16, signed=True),
+    "UnpackUnorm2x16": _unpack_normalised(I16, signed=False),
+    "UnpackHalf2x16": _unpack(I16, formulas.widen_half),
+    "UnpackDouble2x32": _unpack_double,
+    "Length": formulas.length,
+    "Distance": formulas.distance,
+    "Cross": formulas.cross,
+    "Normalize": formulas.normalize,
+    "FaceForward": _face_forward,
+    "Reflect": _reflect,
+    "Refract": _refract,
+}
+
+
+def lower(call: ExtendedCall) -> list[Value]:
+    if call.name in _BY_LANE:
+        return componentwise(call, _BY_LANE[call.name], *call.arguments)
+    if call.name in _WHOLE:
+        return _WHOLE[call.name](call, *call.arguments)
+    raise call.unsupported()

@@ -1,0 +1,94 @@
+"""The functions of OpenCL.std that move vectors: loads, stores and shuffles."""
+
+from functools import partial
+
+from fwkit.shader.frontend import formulas
+from fwkit.shader.frontend.extended import ExtendedCall
+from fwkit.shader.frontend.formulas import Vector, VectorFormula
+from fwkit.shader.ir.values import I16, I32, Type, Value
+
+_TO_NEAREST, _TOWARD_ZERO, _TOWARD_POSITIVE = 0, 1, 2  # SPIR-V's FPRoundingMode
+
+
+def _addresses(
+    call: ExtendedCall, pointer: int, element: Type, lanes: int, padded: bool
+) -> list[Value]:
+    """Where each lane lies. The operand before the pointer counts whole vectors."""
+    b = call.builder
+    stride_bytes = (4 if padded and lanes == 3 else lanes) * element.size_bytes
+    index = b.resize(call.arguments[pointer - 1][0], I32)
+    start = b.offset(call.address(pointer), b.mul(index, stride_bytes))
+    return [b.offset(start, lane * element.size_bytes) for lane in range(lanes)]
+
+
+def _load_halves(padded: bool, call: ExtendedCall, *_: Vector) -> list[Value]:
+    b = call.builder
+    return [
+        b.convert(formulas.widen_half(call, b.load(I16, address)), call.result_types[0])
+        for address in _addresses(call, 1, I16, len(call.result_types), padded)
+    ]
+
+
+def _load(call: ExtendedCall, *_: Vector) -> list[Value]:
+    if call.half:
+        return _load_halves(False, call)
+    element, lanes = call.result_types[0], len(call.result_types)
+    return [call.builder.load(element, at) for at in _addresses(call, 1, element, lanes, False)]
+
+
+def _round_to_half(call: ExtendedCall, x: Value, mode: int) -> Value:
+    """Round to nearest, then step to the neighbour if that went the wrong way."""
+    b, nearest = call.builder, formulas.round_to_half(call, x)
+    if mode == _TO_NEAREST:
+        return nearest
+    rounded = b.convert(formulas.widen_half(call, nearest), x.type)
+    grew = b.compare("fgt", b.unary("fabs", rounded), b.unary("fabs", x))
+    if mode == _TOWARD_ZERO:
+        wrong = grew
+    else:
+        wrong = b.compare("flt" if mode == _TOWARD_POSITIVE else "fgt", rounded, x)
+    return b.select(wrong, b.select(grew, b.sub(nearest, 1), b.add(nearest, 1)), nearest)
+
+
+def _store_halves(padded: bool, call: ExtendedCall, data: Vector, *_: Vector) -> list[Value]:
+    mode = call.literals[0] if call.literals else _TO_NEAREST
+    for x, address in zip(data, _addresses(call, 2, I16, len(data), padded), strict=True):
+        call.builder.store(address, _round_to_half(call, x, mode))
+    return []
+
+
+def _store(call: ExtendedCall, data: Vector, *_: Vector) -> list[Value]:
+    if call.half:
+        return _store_halves(False, call, data)
+    for x, address in zip(data, _addresses(call, 2, data[0].type, len(data), False), strict=True):
+        call.builder.store(address, x)
+    return []
+
+
+def _shuffle(call: ExtendedCall, *operands: Vector) -> list[Value]:
+    b = call.builder
+    choices = [lane for source in operands[:-1] for lane in source]
+    result = []
+    for mask in operands[-1]:
+        index, chosen = b.and_(mask, len(choices) - 1), choices[0]
+        for position, choice in enumerate(choices[1:], start=1):
+            chosen = b.select(b.compare("eq", index, position), choice, chosen)
+        result.append(chosen)
+    return result
+
+
+WHOLE: dict[str, VectorFormula] = {
+    "vloadn": _load,
+    "vload_half": partial(_load_halves, False),
+    "vload_halfn": partial(_load_halves, False),
+    "vloada_halfn": partial(_load_halves, True),
+    "vstoren": _store,
+    "vstore_half": partial(_store_halves, False),
+    "vstore_half_r": partial(_store_halves, False),
+    "vstore_halfn": partial(_store_halves, False),
+    "vstore_halfn_r": partial(_store_halves, False),
+    "vstorea_halfn": partial(_store_halves, True),
+    "vstorea_halfn_r": partial(_store_halves, True),
+    "shuffle": _shuffle,
+    "shuffle2": _shuffle,
+}

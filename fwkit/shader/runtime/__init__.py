@@ -1,0 +1,1 @@
+"""The maths functions that compiled shaders call, in C."""
