@@ -188,10 +188,10 @@ def cross(call: ExtendedCall, u: Vector, v: Vector) -> list[Value]:
 
 def widen_half(call: ExtendedCall, half: Value) -> Value:
     """The float that a 16-bit integer encodes."""
-    return call.builder.call_runtime("fwkit_half_to_f32", F32, call.builder.resize(half, I32))
+    return call.builder.call_runtime("fwkit_from_half_f32", F32, call.builder.resize(half, I32))
 
 
 def round_to_half(call: ExtendedCall, x: Value) -> Value:
     require((F32, F64), x)
-    encoded = call.builder.call_runtime(f"fwkit_{x.type.name}_to_half", I32, x)
+    encoded = call.builder.call_runtime(f"fwkit_to_half_{x.type.name}", I32, x)
     return call.builder.resize(encoded, INTEGERS[16])

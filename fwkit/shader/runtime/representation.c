@@ -127,7 +127,7 @@ FWKIT_MATH real fwkit_nextafter_fN(real x, real toward)
     return fwkit_from_bits_fN((x < toward) == (x > 0) ? fwkit_bits_fN(x) + 1 : fwkit_bits_fN(x) - 1);
 }
 
-FWKIT_MATH float fwkit_half_to_f32(uint32_t half)
+FWKIT_MATH float fwkit_from_half_f32(uint32_t half)
 {
 #if defined(FWKIT_MATH_FOR_LLVM) && defined(__ARM_FP)
     union { __fp16 value; uint16_t bits; } both;
@@ -146,7 +146,7 @@ FWKIT_MATH float fwkit_half_to_f32(uint32_t half)
 }
 
 /* Rounds to nearest, ties to even. */
-FWKIT_MATH uint32_t fwkit_f32_to_half(float x)
+FWKIT_MATH uint32_t fwkit_to_half_f32(float x)
 {
 #if defined(FWKIT_MATH_FOR_LLVM) && defined(__ARM_FP)
     union { __fp16 value; uint16_t bits; } both;
@@ -164,12 +164,12 @@ FWKIT_MATH uint32_t fwkit_f32_to_half(float x)
 #endif
 }
 
-FWKIT_MATH uint32_t fwkit_f64_to_half(double x)
+FWKIT_MATH uint32_t fwkit_to_half_f64(double x)
 {
     /* Rounding to an odd float first keeps the second rounding from seeing a false tie. */
     float near = (float)x;
     uint32_t bits = fwkit_bits_f32(near);
     if (fwkit_is_finite_f32(near) && (double)near != x && (bits & 1u) == 0)
         bits = fwkit_abs_f64((double)near) < fwkit_abs_f64(x) ? bits + 1 : bits - 1;
-    return fwkit_f32_to_half(fwkit_from_bits_f32(bits));
+    return fwkit_to_half_f32(fwkit_from_bits_f32(bits));
 }
