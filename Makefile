@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: demo test lint typecheck clean
+.PHONY: demo test lint typecheck spirv clean
 
 demo: $(VENV)/.installed
 	@mkdir -p build
@@ -23,6 +23,10 @@ typecheck:
 	@rm -rf build/typecheck/fwkit && mkdir -p build/typecheck/fwkit
 	@ln -s "$(CURDIR)"/fwkit/* "$(CURDIR)/boards" "$(CURDIR)/flash" "$(CURDIR)/raster" build/typecheck/fwkit
 	cd build/typecheck && "$(BIN)/python" -m mypy --config-file "$(CURDIR)/pyproject.toml" -p fwkit
+
+# Run this after changing the compute renderer's GLSL.
+spirv:
+	"$(BIN)/python" -m fwkit.compute.refresh
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

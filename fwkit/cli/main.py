@@ -64,6 +64,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # the reader has left, and click ends quietly
+        except KeyboardInterrupt as interrupt:
+            # Programming adds a note that says what state the flash is in.
+            output.failure("; ".join(["interrupted", *getattr(interrupt, "__notes__", [])]), 130)
+            sys.exit(130)
         except tuple(EXIT_CODES) as error:
             code = next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
             output.failure(_describe(error), code)
