@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+BANNER = "/* Written by fwkit. Do not edit. */"
+
 _BYTES_PER_LINE = 16
 
 # Keywords of C and C++, as the header is included from both, and `main`.
@@ -53,7 +55,7 @@ def embed(data: bytes, name: str) -> Embedded:
     rows = (data[start : start + _BYTES_PER_LINE] for start in range(0, len(data), _BYTES_PER_LINE))
     body = "".join(f"    0x{row.hex(' ').replace(' ', ', 0x')},\n" for row in rows)
     header = f"""\
-/* Written by fwkit. Do not edit. */
+{BANNER}
 #ifndef FWKIT_EMBEDDED_{name}_H
 #define FWKIT_EMBEDDED_{name}_H
 
@@ -72,7 +74,7 @@ extern {declaration};
 #endif
 """
     source = f"""\
-/* Written by fwkit. Do not edit. */
+{BANNER}
 #include <stdint.h>
 
 #ifdef __cplusplus

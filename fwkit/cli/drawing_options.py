@@ -10,7 +10,7 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _parse_size(
+def parse_size(
     ctx: click.Context, option: click.Parameter, text: str | None
 ) -> tuple[int, int] | None:
     if text is None:
@@ -24,7 +24,7 @@ def _parse_size(
 def _parse_background(
     ctx: click.Context, option: click.Parameter, text: str
 ) -> tuple[int, int, int, int]:
-    from fwkit.raster.svg.colours import TRANSPARENT, parse_colour
+    from fwkit.raster.drawing.colours import TRANSPARENT, parse_colour
 
     colour = TRANSPARENT if text.lower() == "none" else parse_colour(text)
     if colour is None:
@@ -53,7 +53,7 @@ def drawing_options(command: Command) -> Command:
     return click.option(
         "--size",
         metavar="WxH",
-        callback=_parse_size,
+        callback=parse_size,
         help="Fit and centre the artwork in this many pixels.  "
         "[default: the board's display, or the artwork's own size on the host]",
     )(command)

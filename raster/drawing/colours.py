@@ -30,5 +30,11 @@ def fade(colour: Colour, opacity: float) -> Colour:
     return red, green, blue, _to_byte(alpha / 255 * opacity)
 
 
+def pack(colour: Colour) -> int:
+    """As scenes and the renderer ABI hold a colour: 0xAARRGGBB."""
+    red, green, blue, alpha = colour
+    return alpha << 24 | red << 16 | green << 8 | blue
+
+
 def _to_byte(fraction: float) -> int:
     return int(min(max(fraction, 0.0), 1.0) * 255 + 0.5)

@@ -1,0 +1,85 @@
+"""Artwork from a file, and its picture on the host."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fwkit.raster.errors import SceneError
+from fwkit.raster.scene import Scene
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+DEMO = Path(__file__).with_name("demo.svg")
+
+_SVG_SUFFIXES = (".svg", ".svgz")
+_SCENE_SUFFIX = ".scene"
+
+
+@dataclass(frozen=True)
+class Artwork:
+    """A scene, and a warning for each thing in its file that it does not draw as written."""
+
+    scene: Scene
+    warnings: tuple[str, ...] = ()
+
+
+def raise_warnings(warnings: Sequence[str]) -> None:
+    """What `strict` does."""
+    if warnings:
+        raise SceneError("\n".join([*warnings, "warnings are errors under --strict"]))
+
+
+def is_artwork(path: Path) -> bool:
+    return path.suffix.lower() in (*_SVG_SUFFIXES, _SCENE_SUFFIX)
+
+
+def load_artwork(
+    path: str | os.PathLike[str],
+    *,
+    strict: bool = False,
+    fonts: Sequence[str | os.PathLike[str]] = (),
+) -> Artwork:
+    """Read an .svg, .svgz or .scene file.
+
+    `fonts` are TrueType or OpenType files for the SVG's text. With `strict`, anything that would
+    be a warning raises SceneError.
+    """
+    path = Path(path)
+    if path.suffix.lower() == _SCENE_SUFFIX:
+        from fwkit.raster.scene_file import load_scene
+
+        return Artwork(load_scene(path))
+    if path.suffix.lower() not in _SVG_SUFFIXES:
+        path.stat()  # that it is missing says more than that it is misnamed
+        raise SceneError(f"{path}: artwork is an .svg, .svgz or .scene file")
+
+    from fwkit.raster.svg.importer import import_svg
+
+    artwork = Artwork(*import_svg(path, [Path(font) for font in fonts]))
+    if strict:
+        raise_warnings(artwork.warnings)
+    return artwork
+
+
+def render_image(
+    scene: Scene,
+    size: tuple[int, int] | None = None,
+    *,
+    format: str = "argb8888",
+    background: int = 0xFFFFFFFF,
+) -> "Image.Image":
+    """The picture that the device would draw, bit for bit.
+
+    The scene is fitted and centred in `size`, which by default is its own. `background` is
+    0xAARRGGBB. The formats argb8888, rgb565 and a8 give an RGBA, RGB and greyscale image, and
+    a8 always starts at 0.
+    """
+    from fwkit.raster.pixels import to_image
+    from fwkit.raster.render import render
+
+    return to_image(
+        render(scene, size, format=format, background=0 if format == "a8" else background)
+    )

@@ -1,0 +1,120 @@
+"""`fwkit convert`: artwork or a font, as a file or as C source for the device."""
+
+from pathlib import Path
+
+import click
+
+from fwkit.cli import output
+from fwkit.cli.drawing_options import parse_size, svg_options
+
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_DEFAULT_FONT = "default-font"
+
+# The options that only some kinds of input take, by parameter name.
+_OPTIONS = {
+    "artwork": {"fonts"},
+    "a font": {"chars", "weight", "features"},
+    "--from gio": {"atlas", "size"},
+}
+
+
+@click.command("convert")
+@click.argument("source", metavar="ART|FONT", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    "destination",
+    metavar="OUT",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A .scene or .font file, or a .c file, which gets a header beside it.",
+)
+@svg_options
+@click.option(
+    "--chars", metavar="TEXT", help="The characters that a font keeps.  [default: Latin-1]"
+)
+@click.option("--weight", type=click.IntRange(1, 1000), help="The weight of a variable font.")
+@click.option(
+    "--feature",
+    "features",
+    metavar="TAG",
+    multiple=True,
+    help="An OpenType feature of a font, such as tnum for digits of equal width.",
+)
+@click.option("--from", "encoding", type=click.Choice(["gio"]), help="Read Gio's scene encoding.")
+@click.option(
+    "--atlas", metavar="PNG", type=click.Path(path_type=Path), help="A Gio scene's image atlas."
+)
+@click.option(
+    "--size",
+    metavar="WxH",
+    callback=parse_size,
+    help="The frame that a Gio scene was made for.  [default: from its shapes]",
+)
+@output.json_option
+def command(
+    source: Path,
+    destination: Path,
+    strict: bool,
+    fonts: tuple[Path, ...],
+    chars: str | None,
+    weight: int | None,
+    features: tuple[str, ...],
+    encoding: str | None,
+    atlas: Path | None,
+    size: tuple[int, int] | None,
+) -> None:
+    """Convert an SVG, a scene, or a TrueType or OpenType font for the device.
+
+    In place of a font file, `default-font` converts Inter, which comes with fwkit.
+
+    \b
+    Examples:
+      fwkit convert logo.svg -o logo.scene
+      fwkit convert logo.svg -o logo.c
+      fwkit convert Brand.ttf --chars "0123456789.°C " -o digits.c
+      fwkit convert default-font --weight 600 --feature tnum -o bold.font
+      fwkit convert frame.bin --from gio --atlas atlas.png -o frame.scene
+    """
+    from fwkit.conversion import convert_artwork, convert_font_file, convert_gio
+
+    if encoding == "gio":
+        _refuse_other_options("--from gio")
+        done = convert_gio(source, destination, atlas=atlas, size=size, strict=strict)
+    elif source.suffix.lower() in _FONT_SUFFIXES or str(source) == _DEFAULT_FONT:
+        _refuse_other_options("a font")
+        with output.progress() as progress:
+            done = convert_font_file(
+                source if source.suffix else None,
+                destination,
+                chars=chars,
+                weight=weight,
+                features=features,
+                strict=strict,
+                progress=progress,
+            )
+    else:
+        _refuse_other_options("artwork")
+        done = convert_artwork(source, destination, strict=strict, fonts=fonts)
+
+    for warning in done.warnings:
+        output.warning(warning)
+    fields = {
+        "kind": done.kind,
+        "output": destination,
+        "files": done.files,
+        "size_bytes": done.size_bytes,
+        "symbol": done.symbol,
+        "warnings": done.warnings,
+    }
+    files = " and ".join(map(str, done.files))
+    name = done.symbol or f"a {done.kind}"
+    output.result(fields, f"{files}: {name}, {done.size_bytes:,} bytes")
+
+
+def _refuse_other_options(kind: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        owner = next((key for key, names in _OPTIONS.items() if option.name in names), kind)
+        if owner != kind and context.params[str(option.name)] not in (None, ()):
+            raise click.UsageError(f"{option.opts[0]} applies only to {owner}")

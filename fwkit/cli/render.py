@@ -1,0 +1,72 @@
+"""`fwkit render`: draw artwork to a PNG with the rasteriser's twin."""
+
+import io
+from pathlib import Path
+
+import click
+
+from fwkit.cli import output
+from fwkit.cli.drawing_options import drawing_options, svg_options
+from fwkit.files import write_atomically
+from fwkit.raster.errors import SceneError
+
+
+@click.command("render")
+@click.argument("art", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    "destination",
+    metavar="OUT.png",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="The picture to write.",
+)
+@drawing_options
+@svg_options
+@output.json_option
+def command(
+    art: Path,
+    destination: Path,
+    size: tuple[int, int] | None,
+    pixel_format: str | None,
+    background: tuple[int, int, int, int],
+    strict: bool,
+    fonts: tuple[Path, ...],
+) -> None:
+    """Draw ART, an SVG or a scene, with exactly the pixels that the device draws.
+
+    \b
+    Examples:
+      fwkit render logo.svg -o logo.png
+      fwkit render screen.svg --size 800x480 --format rgb565 -o screen.png
+      fwkit render icon.svg --size 192x192 --background none --strict -o icon.png
+    """
+    from fwkit.artwork import load_artwork, render_image
+    from fwkit.raster.drawing.colours import pack
+
+    if destination.suffix.lower() not in (".png", ""):
+        raise SceneError(f"{destination}: the picture is a PNG, so its name must end in .png")
+    artwork = load_artwork(art, strict=strict, fonts=fonts)
+    for warning in artwork.warnings:
+        output.warning(warning)
+
+    pixel_format = pixel_format or "argb8888"
+    try:
+        picture = render_image(
+            artwork.scene, size, format=pixel_format, background=pack(background)
+        )
+    except SceneError as error:
+        raise SceneError(f"{art}: {error}") from error
+    encoded = io.BytesIO()
+    picture.save(encoded, "PNG")
+    write_atomically(destination, encoded.getvalue())
+
+    fields = {
+        "output": destination,
+        "width": picture.width,
+        "height": picture.height,
+        "format": pixel_format,
+        "warnings": artwork.warnings,
+    }
+    output.result(fields, f"{destination}: {picture.width}x{picture.height}, {pixel_format}")

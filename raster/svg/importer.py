@@ -1,0 +1,93 @@
+"""An SVG file as a scene."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fontTools.misc.transform import Identity
+
+from fwkit.raster.drawing.items import Item, geometry_bounds
+from fwkit.raster.drawing.outline import Box
+from fwkit.raster.drawing.simplify import simplify
+from fwkit.raster.drawing.writer import write_scene
+from fwkit.raster.errors import SceneError
+from fwkit.raster.scene import Scene
+from fwkit.raster.svg.context import Context, fit, length_attribute, view_box
+from fwkit.raster.svg.document import Document
+from fwkit.raster.svg.fonts import Fonts
+from fwkit.raster.svg.images import Images
+from fwkit.raster.svg.limits import MAX_SIDE_PIXELS
+from fwkit.raster.svg.style import INITIAL, Styles
+from fwkit.raster.svg.walker import DYNAMIC, Walker
+
+# What a browser gives an SVG that states no size at all.
+_DEFAULT_SIZE = (300.0, 150.0)
+
+# Images keep the detail that shows with the artwork this long, or at its own size if larger.
+_DETAIL_PIXELS = 1024
+
+# A viewBox is in any unit, so one that would be an absurd number of pixels is made this long.
+_RESCALED_PIXELS = 1024
+
+
+def import_svg(path: Path, fonts: Sequence[Path] = ()) -> tuple[Scene, tuple[str, ...]]:
+    """The scene, and a warning for each thing in the file that it does not draw as written."""
+    document = Document(path)
+    try:
+        size, items = _read_drawing(document, Fonts(fonts))
+    except RecursionError as error:
+        raise SceneError(f"{path}: its CSS is nested too deeply") from error
+    except ArithmeticError as error:
+        raise SceneError(f"{path}: its numbers are too large or too small to draw") from error
+    return write_scene(path, size, items), document.warnings
+
+
+def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float], list[Item]]:
+    root = document.root
+    styles = Styles(document)
+    for element in document.find_all(*DYNAMIC):
+        document.warn(element, "is not run: the picture is drawn as it stands in the file")
+
+    content = view_box(document, root)
+    stated = _stated_size(document, styles.in_place(root).font_size, content)
+    width, height = stated or _DEFAULT_SIZE
+    if min(width, height) == 0:
+        document.warn(root, "has no width or no height, so nothing is drawn")
+        return (max(width, 1.0), max(height, 1.0)), []
+
+    page = Box(0, 0, width, height)
+    content = content or page
+    transform = fit(document, root, content, page)
+    context = Context(document, INITIAL, transform, (content.width, content.height))
+    images = Images(document, max(_DETAIL_PIXELS / max(width, height), 1.0))
+    items = Walker(document, styles, fonts, images).draw(root, context)
+
+    if not stated and (bounds := geometry_bounds(items, Identity)):
+        page = Box(0, 0, max(bounds.right, 1.0), max(bounds.bottom, 1.0))
+    if max(page.width, page.height) > MAX_SIDE_PIXELS:
+        size = f"{page.width:g} by {page.height:g} pixels"
+        raise document.error(root, f"is {size}, and the limit is {MAX_SIDE_PIXELS} each way")
+    return (page.width, page.height), simplify(items, page)
+
+
+def _stated_size(
+    document: Document, font_size: float, content: Box | None
+) -> tuple[float, float] | None:
+    """The size from `width` and `height`, and from the viewBox as far as they are missing."""
+    lengths = (length_attribute(document, document.root, name) for name in ("width", "height"))
+    width, height = (
+        None if length is None or length.unit == "%" else length.pixels(0, font_size)
+        for length in lengths
+    )
+    if width is not None and height is not None:
+        return width, height
+    if content is None:
+        if width is None and height is None:
+            return None
+        return width or _DEFAULT_SIZE[0], height or _DEFAULT_SIZE[1]
+    if width is not None:
+        return width, width * content.height / content.width
+    if height is not None:
+        return height * content.width / content.height, height
+    longest = max(content.width, content.height)
+    scale = 1.0 if 1 <= longest <= MAX_SIDE_PIXELS else _RESCALED_PIXELS / longest
+    return content.width * scale, content.height * scale

@@ -1,0 +1,25 @@
+"""How much SVG fwkit accepts. Each limit is far above what fits in a microcontroller's flash."""
+
+# The file, after a .svgz is unpacked. Also the path data and text, after <use> is expanded.
+MAX_FILE_BYTES = 16 * 2**20
+
+# Elements, both in the file and after <use> is expanded.
+MAX_ELEMENTS = 100_000
+
+# Elements inside elements, counting through <use>.
+MAX_NESTING = 128
+
+# The artwork's own width and height.
+MAX_SIDE_PIXELS = 16_384
+
+# All the shapes in clip paths, each time they are used. A long path counts as several.
+MAX_CLIP_SHAPES = 10_000
+
+# All the text of one drawing.
+MAX_CHARACTERS = 50_000
+
+# All the dashes of one drawing.
+MAX_DASHES = 100_000
+
+# All the images of one drawing, as they are decoded.
+MAX_IMAGE_PIXELS = 32 * 2**20

@@ -1,0 +1,167 @@
+"""The small languages inside attributes: numbers, lengths and transforms.
+
+Each parser raises ValueError for text that it does not understand.
+"""
+
+import math
+import re
+from typing import NamedTuple
+
+from fontTools.misc.transform import Identity, Transform
+
+# Atomic, so that a long run of digits is never tried as several shorter numbers.
+NUMBER = r"(?>[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+
+# Beyond this a number is a mistake, and its square would no longer be finite in single precision.
+LARGEST_NUMBER = 1e18
+
+_DIMENSION = re.compile(rf"\s*({NUMBER})(%|[a-zA-Z]*)\s*")
+_LIST_ITEM = re.compile(rf"\s*({NUMBER})(%|[a-zA-Z]*)\s*,?")
+_FUNCTION = re.compile(r"\s*([a-zA-Z]+)\s*\(([^()]*)\)\s*,?\s*")
+_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^\s)]*))\s*\)\s*(.*)""", re.I | re.S)
+
+_PIXELS_PER_UNIT = {
+    "": 1.0,
+    "px": 1.0,
+    "in": 96.0,
+    "cm": 96 / 2.54,
+    "mm": 96 / 25.4,
+    "q": 96 / 101.6,
+    "pt": 96 / 72,
+    "pc": 16.0,
+    "rem": 16.0,
+}
+_EMS_PER_UNIT = {"em": 1.0, "ex": 0.5, "ch": 0.5}
+_DEGREES_PER_UNIT = {"": 1.0, "deg": 1.0, "rad": 180 / math.pi, "grad": 0.9, "turn": 360.0}
+
+
+class Length(NamedTuple):
+    number: float
+    unit: str = ""
+
+    def pixels(self, whole: float, font_size: float) -> float:
+        """The length in user units, where 100% is `whole`."""
+        if self.unit == "%":
+            return self.number * whole / 100
+        if self.unit in _EMS_PER_UNIT:
+            return self.number * _EMS_PER_UNIT[self.unit] * font_size
+        return self.number * _PIXELS_PER_UNIT[self.unit]
+
+
+def parse_length(text: str) -> Length:
+    match = _DIMENSION.fullmatch(text)
+    if not match:
+        raise ValueError(text)
+    return _length(_dimension(match))
+
+
+def parse_lengths(text: str) -> tuple[Length, ...]:
+    return tuple(_length(item) for item in _dimensions(text))
+
+
+def parse_number(text: str) -> float:
+    (number,) = parse_numbers(text)
+    return number
+
+
+def parse_numbers(text: str) -> tuple[float, ...]:
+    items = _dimensions(text)
+    if any(item.unit for item in items):
+        raise ValueError(text)
+    return tuple(item.number for item in items)
+
+
+def parse_fraction(text: str) -> float:
+    """A number or a percentage, clamped to the range from 0 to 1."""
+    number, unit = parse_length(text)
+    if unit not in ("", "%"):
+        raise ValueError(text)
+    return min(max(number / 100 if unit else number, 0.0), 1.0)
+
+
+def parse_url(text: str) -> tuple[str, str]:
+    """What is inside `url(...)`, and the text after it."""
+    match = _URL.fullmatch(text)
+    if not match:
+        raise ValueError(text)
+    return (match[1] or match[2] or match[3] or "").strip(), match[4]
+
+
+def parse_transform(text: str) -> Transform:
+    """A transform list, as the attribute or as CSS writes it."""
+    transform = Identity
+    text = text.strip()
+    position = len(text) if text == "none" else 0
+    while position < len(text):
+        match = _FUNCTION.match(text, position)
+        if not match:
+            raise ValueError(text)
+        transform = transform.transform(_function(match[1].lower(), _dimensions(match[2])))
+        position = match.end()
+    return transform
+
+
+def _function(name: str, arguments: list[Length]) -> Transform:
+    match name, arguments:
+        case "matrix", [_, _, _, _, _, _]:
+            return Transform(*map(_absolute, arguments))
+        case "translate", [_] | [_, _]:
+            return Identity.translate(*map(_absolute, arguments))
+        case "translatex", [x]:
+            return Identity.translate(_absolute(x), 0)
+        case "translatey", [y]:
+            return Identity.translate(0, _absolute(y))
+        case "scale", [_] | [_, _]:
+            return Identity.scale(*map(_absolute, arguments))
+        case "scalex", [x]:
+            return Identity.scale(_absolute(x), 1)
+        case "scaley", [y]:
+            return Identity.scale(1, _absolute(y))
+        case "rotate", [angle]:
+            return Identity.rotate(_radians(angle))
+        case "rotate", [angle, x, y]:
+            pivot = Identity.translate(_absolute(x), _absolute(y))
+            return pivot.rotate(_radians(angle)).transform(pivot.inverse())
+        case "skewx", [angle]:
+            return Identity.skew(_radians(angle), 0)
+        case "skewy", [angle]:
+            return Identity.skew(0, _radians(angle))
+    raise ValueError(name)
+
+
+def _dimensions(text: str) -> list[Length]:
+    items = []
+    text = text.strip()
+    position = 0
+    while position < len(text):
+        match = _LIST_ITEM.match(text, position)
+        if not match:
+            raise ValueError(text)
+        items.append(_dimension(match))
+        position = match.end()
+    return items
+
+
+def _dimension(match: re.Match[str]) -> Length:
+    number = float(match[1])
+    if abs(number) > LARGEST_NUMBER:
+        raise ValueError(match[0])
+    return Length(number, match[2].lower())
+
+
+def _length(item: Length) -> Length:
+    if item.unit != "%" and item.unit not in _PIXELS_PER_UNIT and item.unit not in _EMS_PER_UNIT:
+        raise ValueError(item.unit)
+    return item
+
+
+def _absolute(item: Length) -> float:
+    if item.unit not in _PIXELS_PER_UNIT:
+        raise ValueError(item.unit)
+    return item.number * _PIXELS_PER_UNIT[item.unit]
+
+
+def _radians(item: Length) -> float:
+    if item.unit not in _DEGREES_PER_UNIT:
+        raise ValueError(item.unit)
+    return math.radians(item.number * _DEGREES_PER_UNIT[item.unit])
