@@ -60,9 +60,6 @@ def _core(board: Board) -> Macros:
     return {
         "HAS_FPU": board.has_fpu,
         "HAS_CCM": board.region("ccm") is not None,
-        "FRAME_WIDTH": board.frame_size[0],
-        "FRAME_HEIGHT": board.frame_size[1],
-        "FRAME_FORMAT": f"FWKIT_FORMAT_{board.frame_format.upper()}",
     }
 
 

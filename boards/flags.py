@@ -38,14 +38,18 @@ def clang_flags(board: Board) -> list[str]:
     return [f"--target={llvm_target(board).triple}", *gcc_flags(board), "-fshort-enums"]
 
 
-def zig_flags(board: Board) -> list[str]:
-    """For `zig cc`, whose cortex_m4 lacks the FPU unless it is added."""
+def zig_target_flags(board: Board) -> list[str]:
+    """Zig's cortex_m4 lacks the FPU unless it is added."""
     cpu = board.cpu.replace("-", "_")
     if board.uses_fpu:
         cpu += f"+{_LLVM_FPUS[board.fpu]}"
+    return ["-target", f"thumb-freestanding-{_environment(board)}", f"-mcpu={cpu}"]
+
+
+def zig_flags(board: Board) -> list[str]:
+    """For `zig cc`."""
     softfp = ["-mfloat-abi=softfp"] if board.float_abi == "softfp" else []
-    target = f"thumb-freestanding-{_environment(board)}"
-    return ["-target", target, f"-mcpu={cpu}", *softfp, "-fshort-enums"]
+    return [*zig_target_flags(board), *softfp, "-fshort-enums"]
 
 
 def llc_flags(board: Board) -> list[str]:

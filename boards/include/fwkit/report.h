@@ -46,9 +46,9 @@ typedef struct fwkit_report_block {
     uint32_t frame_format; /* a FWKIT_FORMAT_ of <fwkit/renderer.h> */
     uint32_t frames;       /* how many fwkit_default_renderer has finished */
 
-    int32_t renderer_status;  /* of the first frame that failed, or 0 */
-    uint32_t renderer_name;   /* a C string: the renderer that drew the first frame */
-    uint32_t workspace_bytes; /* given to the renderer for the first frame */
+    int32_t renderer_status;  /* of the latest frame */
+    uint32_t renderer_name;   /* a C string: the renderer that drew the measured frame */
+    uint32_t workspace_bytes; /* given to the renderer for the measured frame */
 
     uint32_t stack_bytes; /* the peak, filled in when firmware stops */
     uint32_t stack_limit; /* the stack is painted with FWKIT_STACK_PAINT from here... */

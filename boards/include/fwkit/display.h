@@ -1,0 +1,56 @@
+/* The display and DMA2D, on a board whose description has a [display].
+ *
+ *     fwkit_display_init(FWKIT_FORMAT_RGB565);
+ *     for (;;) {
+ *         fwkit_surface back = fwkit_display_back();
+ *         draw_into(&back);
+ *         fwkit_display_flip();
+ *     }
+ */
+#ifndef FWKIT_DISPLAY_H
+#define FWKIT_DISPLAY_H
+
+#include <fwkit/board.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Pixels in RAM or SDRAM. The display and DMA2D cannot reach CCM. */
+typedef struct fwkit_surface {
+    void *pixels;
+    int32_t width, height;
+    uint32_t format;       /* FWKIT_FORMAT_ARGB8888 (0) or FWKIT_FORMAT_RGB565 (1) */
+    uint32_t stride_bytes; /* 0: no gap between rows */
+} fwkit_surface;
+
+/* Bring up the panel, which takes about half a second, and show black. There are then two black
+ * buffers in `format`, each of FWKIT_DISPLAY_WIDTH by FWKIT_DISPLAY_HEIGHT pixels. */
+void fwkit_display_init(uint32_t format);
+
+/* The buffer to draw into, and the one that is being shown. */
+fwkit_surface fwkit_display_back(void);
+fwkit_surface fwkit_display_front(void);
+
+/* Swap them in the next vertical blank, and wait for that. The new back buffer holds the frame
+ * before last. */
+void fwkit_display_flip(void);
+
+/* In place of all the above: show pixels of your own from the next vertical blank, and wait for
+ * that. They are centred on black, or cropped, and alpha is ignored. The first call brings up
+ * the panel. */
+void fwkit_display_show(const fwkit_surface *surface);
+
+/* Each clips its rectangle to the surfaces, and returns when DMA2D has finished. `colour` is
+ * 0xAARRGGBB, and is stored as it is, with no blending. A copy converts between formats; its
+ * two rectangles must not overlap. */
+void fwkit_dma2d_fill(const fwkit_surface *to, int32_t x, int32_t y, int32_t width, int32_t height,
+                      uint32_t colour);
+void fwkit_dma2d_copy(const fwkit_surface *to, int32_t x, int32_t y, const fwkit_surface *from,
+                      int32_t from_x, int32_t from_y, int32_t width, int32_t height);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,1 @@
+"""Building firmware: an app or the viewer, with board support, a renderer and artwork."""

@@ -1,0 +1,87 @@
+/* fwkit_default_renderer: the renderer that the build chose, with a report of what it does. */
+#include <fwkit/app.h>
+
+#if defined(FWKIT_RENDERER_AUTO)
+#include <fwkit/selector.h>
+#define CHOSEN (&fwkit_auto_renderer)
+#elif defined(FWKIT_RENDERER_COMPUTE)
+#include <fwkit/compute.h>
+#define CHOSEN (&fwkit_compute_renderer)
+#else
+#include <fwkit/raster.h>
+#define CHOSEN (&fwkit_raster_renderer)
+#endif
+
+#ifndef FWKIT_MEASURED_FRAME
+#define FWKIT_MEASURED_FRAME 1
+#endif
+
+typedef fwkit_status (*step)(const fwkit_renderer *self, const fwkit_frame *frame);
+
+fwkit_renderer fwkit_default_renderer;
+
+static bool is_measured(void) { return fwkit_report.frames + 1 == FWKIT_MEASURED_FRAME; }
+
+static fwkit_status run(step function, const fwkit_frame *frame) {
+    fwkit_status status;
+    if (is_measured()) {
+        fwkit_measure_begin();
+        status = function(CHOSEN, frame);
+        fwkit_measure_end();
+    } else {
+        status = function(CHOSEN, frame);
+    }
+    fwkit_report.renderer_status = status < 0 ? status : FWKIT_OK;
+    return status;
+}
+
+static void report_target(const fwkit_target *target) {
+    static const uint8_t pixel_bytes[] = {
+        [FWKIT_FORMAT_ARGB8888] = 4, [FWKIT_FORMAT_RGB565] = 2, [FWKIT_FORMAT_A8] = 1};
+    uint32_t width = (uint32_t)target->width;
+    uint32_t stride = target->stride_bytes ? target->stride_bytes : width * pixel_bytes[target->format];
+    /* A band buffer never holds the whole picture. */
+    const void *pixels = target->flush ? NULL : target->pixels;
+    fwkit_report_frame(pixels, width, (uint32_t)target->height, stride, target->format);
+}
+
+static uint32_t workspace_size(const fwkit_renderer *self, const fwkit_frame *frame) {
+    (void)self;
+    return CHOSEN->workspace_size(CHOSEN, frame);
+}
+
+static fwkit_status begin(const fwkit_renderer *self, const fwkit_frame *frame) {
+    (void)self;
+    if (is_measured() && frame) {
+        fwkit_report.renderer_name = (uint32_t)(uintptr_t)CHOSEN->name;
+        fwkit_report.workspace_bytes = frame->workspace_bytes;
+    }
+    return run(CHOSEN->begin, frame);
+}
+
+static fwkit_status await(const fwkit_renderer *self, const fwkit_frame *frame) {
+    (void)self;
+    return run(CHOSEN->await, frame);
+}
+
+__attribute__((noinline)) void fwkit_frame_done(void) { __asm__ volatile("" ::: "memory"); }
+
+static void destroy(const fwkit_renderer *self, const fwkit_frame *frame) {
+    (void)self;
+    if (is_measured()) {
+        fwkit_measure_begin();
+        CHOSEN->destroy(CHOSEN, frame);
+        fwkit_measure_end();
+    } else {
+        CHOSEN->destroy(CHOSEN, frame);
+    }
+    report_target(&frame->target);
+    fwkit_report.frames++;
+    fwkit_frame_done();
+}
+
+/* C cannot initialise one constant from another. This runs before an app's own constructors. */
+__attribute__((constructor(101))) static void fill_in(void) {
+    fwkit_default_renderer = (fwkit_renderer){
+        CHOSEN->abi_version, CHOSEN->features, CHOSEN->name, workspace_size, begin, await, destroy};
+}

@@ -1,0 +1,200 @@
+"""Explaining an object that was built for something else, before the linker sees it.
+
+lld links most such objects without a word, and the firmware then faults or
+passes floats in the wrong registers. Tags are those of Arm's "Addenda to, and
+Errata in, the ABI for the Arm Architecture".
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.construct import ConstructError
+from elftools.elf.elffile import ELFFile
+
+from fwkit.boards.board import Board
+from fwkit.errors import BuildError
+
+_MACHINES = {
+    "EM_386": "32-bit x86",
+    "EM_X86_64": "x86-64",
+    "EM_AARCH64": "64-bit Arm (AArch64)",
+    "EM_RISCV": "RISC-V",
+    "EM_XTENSA": "Xtensa",
+}
+_OTHER_FORMATS = {
+    b"\xcf\xfa\xed\xfe": "macOS (Mach-O)",
+    b"\x64\x86": "x86-64 Windows (COFF)",
+    b"\x4c\x01": "32-bit x86 Windows (COFF)",
+    b"\0asm": "WebAssembly",
+}
+_BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+# Tag_CPU_arch.
+_ARCHITECTURES = {
+    1: "ARMv4", 2: "ARMv4T", 3: "ARMv5T", 4: "ARMv5TE", 5: "ARMv5TEJ", 6: "ARMv6", 7: "ARMv6KZ",
+    8: "ARMv6T2", 9: "ARMv6K", 10: "ARMv7", 11: "ARMv6-M", 12: "ARMv6S-M", 13: "ARMv7E-M",
+    14: "ARMv8-A", 15: "ARMv8-R", 16: "ARMv8-M Baseline", 17: "ARMv8-M Mainline",
+    21: "ARMv8.1-M Mainline", 22: "ARMv9-A",
+}  # fmt: skip
+_RUNNABLE = {"ARMv4T", "ARMv5T", "ARMv6-M", "ARMv6S-M", "ARMv7", "ARMv7-M", "ARMv7E-M"}
+
+_FP_ARCH_ARMV8 = 7  # Tag_FP_arch from here up is FPv5
+_SINGLE_PRECISION_ONLY = 1  # Tag_ABI_HardFP_use
+_ARGUMENTS_IN_FPU = 1  # Tag_ABI_VFP_args
+_ARGUMENTS_EITHER_WAY = 3
+
+
+def check_object(path: Path, board: Board) -> None:
+    """Refuse an object, an archive or bitcode that cannot run on `board`."""
+    for name, contents in _members(path):
+        try:
+            problem = _problem(contents, board)
+        except (ELFError, ConstructError, ValueError, OverflowError, RuntimeError) as error:
+            raise BuildError(f"{name} is damaged or cut short: {error}".strip()) from error
+        if problem:
+            raise BuildError(f"{name}: {problem}")
+
+
+def is_bitcode(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in _BITCODE_MAGIC
+
+
+def _members(path: Path) -> Iterator[tuple[str, bytes]]:
+    contents = path.read_bytes()
+    if contents.startswith(b"!<thin>\n"):
+        raise BuildError(f"{path} is a thin archive, which holds no objects; give them directly")
+    if not contents.startswith(b"!<arch>\n"):
+        yield str(path), contents
+        return
+    long_names = b""
+    offset = 8
+    while offset < len(contents):
+        header = contents[offset : offset + 60]
+        name, size = header[:16].strip(), header[48:58].strip()
+        if not size.isdigit() or offset + 60 + int(size) > len(contents):
+            raise BuildError(f"{path} is damaged or cut short at byte {offset}")
+        member = contents[offset + 60 : offset + 60 + int(size)]
+        offset += 60 + int(size) + int(size) % 2
+        if name == b"//":
+            long_names = member
+        elif found := re.fullmatch(rb"/(\d+)", name):
+            name = long_names[int(found[1]) :].partition(b"\n")[0]
+        elif found := re.fullmatch(rb"#1/(\d+)", name):  # BSD's way with long names
+            name, member = member[: int(found[1])].rstrip(b"\0"), member[int(found[1]) :]
+        # Archives also hold indexes and, from Rust, metadata.
+        if member.startswith((b"\x7fELF", *_BITCODE_MAGIC, *_OTHER_FORMATS)) and name != b"/":
+            yield f"{path}({name.rstrip(b'/').decode(errors='replace')})", member
+
+
+def _advice(board: Board) -> str:
+    target = f"--board {board.name} --float-abi {board.float_abi}"
+    return (
+        f"compile the shader with `fwkit compile SHADER {target}`, "
+        f"or other code with the flags of `fwkit flags {target}`"
+    )
+
+
+def _wrong_machine(machine: str, board: Board) -> str:
+    return f"built for {machine}; {board.cpu} runs only Thumb2; {_advice(board)}"
+
+
+def _wrong_float_abi(is_hard: bool, board: Board) -> str:
+    theirs, option = ("the hard", "hard") if is_hard else ("the soft or softfp", "softfp")
+    registers = "FPU" if is_hard else "core"
+    switch = f"build with --float-abi {option}, or " if board.has_fpu else ""
+    return (
+        f"built for {theirs} float ABI, which passes floats in {registers} registers, "
+        f"and this firmware's is {board.float_abi}; {switch}{_advice(board)}"
+    )
+
+
+def _wrong_fpu(fpu: str, board: Board) -> str:
+    ours = f"{board.fpu}, which is single-precision" if board.has_fpu else "no FPU"
+    return f"built for {fpu}; {board.name} has {ours}; {_advice(board)}"
+
+
+def _problem(contents: bytes, board: Board) -> str | None:
+    if contents.startswith(_BITCODE_MAGIC):
+        return _bitcode_problem(contents, board)
+    for magic, platform in _OTHER_FORMATS.items():
+        if contents.startswith(magic):
+            return _wrong_machine(platform, board)
+    if not contents.startswith(b"\x7fELF"):
+        return "not an ELF object, an archive or LLVM bitcode"
+
+    elf = ELFFile(io.BytesIO(contents))
+    machine = elf["e_machine"]
+    if machine != "EM_ARM":
+        return _wrong_machine(_MACHINES.get(machine, str(machine).removeprefix("EM_")), board)
+    if not elf.little_endian:
+        return _wrong_machine("big-endian Arm", board)
+    if elf["e_type"] != "ET_REL":
+        return "a linked program, not an object; give it to `fwkit flash` as a .elf file"
+    tags = {
+        attribute.tag: attribute.value
+        for section in elf.iter_sections("SHT_ARM_ATTRIBUTES")
+        for subsection in section.iter_subsections("aeabi")
+        for subsubsection in subsection.iter_subsubsections()
+        for attribute in subsubsection.iter_attributes()
+    }
+    return _instruction_problem(elf, tags, board) or _float_problem(tags, board)
+
+
+def _instruction_problem(elf: ELFFile, tags: dict[str, int], board: Board) -> str | None:
+    architecture = _ARCHITECTURES.get(tags.get("TAG_CPU_ARCH", 2), "a later Arm architecture")
+    if architecture == "ARMv7" and tags.get("TAG_CPU_ARCH_PROFILE"):
+        architecture += f"-{chr(tags['TAG_CPU_ARCH_PROFILE'])}"
+    # Assemblers mark where each instruction set starts, with $a for A32 and $t for Thumb.
+    marks = {
+        symbol.name.partition(".")[0]
+        for table in elf.iter_sections("SHT_SYMTAB")
+        for symbol in table.iter_symbols()
+    }
+    if "$a" in marks:
+        return _wrong_machine(f"{architecture} in the A32 instruction set", board)
+    if architecture not in _RUNNABLE:
+        return (
+            f"built for {architecture}, which has instructions that {board.cpu} lacks; "
+            f"{_advice(board)}"
+        )
+    return None
+
+
+def _float_problem(tags: dict[str, int], board: Board) -> str | None:
+    if fp_arch := tags.get("TAG_FP_ARCH"):
+        if not board.has_fpu:
+            return _wrong_fpu("an FPU", board)
+        if tags.get("TAG_ABI_HARDFP_USE") != _SINGLE_PRECISION_ONLY:
+            return _wrong_fpu("a double-precision FPU", board)
+        if fp_arch >= _FP_ARCH_ARMV8:
+            return _wrong_fpu("an FPv5 FPU, with more instructions", board)
+    arguments = tags.get("TAG_ABI_VFP_ARGS", 0)
+    # Assembly and plain data have no number model, and say nothing about floats.
+    is_silent = arguments == 0 and not tags.get("TAG_ABI_FP_NUMBER_MODEL")
+    is_hard = arguments == _ARGUMENTS_IN_FPU
+    if is_silent or arguments == _ARGUMENTS_EITHER_WAY or is_hard == (board.float_abi == "hard"):
+        return None
+    return _wrong_float_abi(is_hard, board)
+
+
+def _bitcode_problem(contents: bytes, board: Board) -> str | None:
+    import llvmlite.binding as llvm
+
+    module = llvm.parse_bitcode(contents, context=llvm.create_context())
+    triple: str = module.triple
+    if not re.match(r"thumbv(6m|7m|7em)-", triple):
+        is_a32 = re.match(r"armv?\d?(?!4)", triple)
+        return _wrong_machine(triple + (" in the A32 instruction set" if is_a32 else ""), board)
+    features = set(",".join(re.findall(r'"target-features"="(.*?)"', str(module))).split(","))
+    if features & {"+fp64", "+vfp2", "+vfp3d16", "+vfp4d16", "+fp-armv8d16"}:
+        return _wrong_fpu("a double-precision FPU", board)
+    if "+fp-armv8d16sp" in features:
+        return _wrong_fpu("an FPv5 FPU, with more instructions", board)
+    if "+vfp4d16sp" in features and not board.has_fpu:
+        return _wrong_fpu("an FPU", board)
+    is_hard = triple.endswith("hf")
+    return None if is_hard == (board.float_abi == "hard") else _wrong_float_abi(is_hard, board)

@@ -1,0 +1,71 @@
+"""Telling a build's input files apart, by their extensions."""
+
+import errno
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fwkit.errors import BuildError
+from fwkit.toolchain import language_of
+
+_IMAGE_SUFFIXES = (".elf", ".axf", ".hex", ".ihex", ".bin")
+_SUFFIXES = {
+    "artwork": (".svg", ".svgz", ".scene"),
+    "fonts": (".ttf", ".otf", ".font"),
+    "shaders": (".comp", ".glsl", ".cl", ".spv"),
+    "objects": (".o", ".obj", ".syso", ".a", ".bc"),
+    "headers": (".h", ".hpp"),
+}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    sources: list[Path] = field(default_factory=list)
+    artwork: list[Path] = field(default_factory=list)
+    fonts: list[Path] = field(default_factory=list)
+    shaders: list[Path] = field(default_factory=list)
+    objects: list[Path] = field(default_factory=list)
+    headers: list[Path] = field(default_factory=list)  # what `src/*` brings along
+
+
+def is_finished_image(paths: Sequence[Path]) -> bool:
+    """Whether `paths` is one .elf, .hex or .bin file, which is flashed as it is."""
+    return len(paths) == 1 and Path(paths[0]).suffix.lower() in _IMAGE_SUFFIXES
+
+
+def sort_inputs(paths: Sequence[Path]) -> Inputs:
+    """Sort files by kind. One that is named twice counts once."""
+    inputs = Inputs()
+    seen = set()
+    for path in map(Path, paths):
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+        path.open("rb").close()
+        if path.resolve() not in seen:
+            seen.add(path.resolve())
+            getattr(inputs, _kind(path)).append(path)
+    return inputs
+
+
+def _kind(path: Path) -> str:
+    if language_of(path):
+        return "sources"
+    suffix = path.suffix.lower()
+    for kind, suffixes in _SUFFIXES.items():
+        if suffix in suffixes:
+            return kind
+    if suffix in _IMAGE_SUFFIXES:
+        raise BuildError(
+            f"{path} is finished firmware, so nothing can be built from it or added to it; "
+            "give it alone to `fwkit flash`"
+        )
+    if suffix == ".ld":
+        raise BuildError(f"{path}: give a linker script with --linker-script")
+    if suffix in (".vert", ".frag", ".geom", ".tesc", ".tese"):
+        raise BuildError(f"{path} is a graphics shader; fwkit compiles compute shaders only")
+    raise BuildError(
+        f"{path}: cannot tell what kind of input this is from its extension; fwkit builds "
+        "artwork (.svg .svgz .scene), fonts (.ttf .otf .font), shaders (.comp .glsl .cl .spv), "
+        "code (.c .cpp .s) and objects (.o .syso .a .bc)"
+    )

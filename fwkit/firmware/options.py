@@ -1,0 +1,35 @@
+"""What can be asked of a firmware build."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+RENDERERS = ("raster", "compute", "auto")
+OPTIMIZATIONS = ("0", "1", "2", "3", "s")
+
+# Takes what is being done, how much of it is finished, and the total if it is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions:
+    """The options of `fwkit build`. None means the board's default."""
+
+    renderer: str = "raster"
+    panel: str | None = None  # skips asking the panel for its ID
+    include_dirs: Sequence[Path] = ()
+    defines: Sequence[str] = ()  # "NAME" or "NAME=VALUE", for C and for shaders
+    optimization: str = "2"  # of the inputs; fwkit's own code is always at -O2
+    linker_script: Path | None = None
+    cc: str | None = None  # arm-none-eabi-gcc, in place of the bundled clang
+    offscreen: bool = False  # the viewer leaves the display alone
+    size: tuple[int, int] | None = None
+    format: str | None = None
+    background: tuple[int, int, int, int] = (255, 255, 255, 255)  # straight R, G, B, A
+    strict: bool = False
+    fonts: Sequence[Path] = ()  # for the text in SVG files
+
+    def macros(self) -> dict[str, str]:
+        """`defines` by name. One without a value is 1, as it is for a C compiler."""
+        parts = (define.partition("=") for define in self.defines)
+        return {name: value if equals else "1" for name, equals, value in parts}

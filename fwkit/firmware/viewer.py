@@ -1,0 +1,60 @@
+"""Fitting the built-in viewer to a board: the macros that device/viewer.c is compiled with."""
+
+from pathlib import Path
+
+from fwkit.boards.board import Board
+from fwkit.errors import BuildError
+from fwkit.firmware.assets import Asset
+from fwkit.firmware.options import BuildOptions
+
+SOURCE = Path(__file__).parent / "device" / "viewer.c"
+
+MAX_FRAME_SIDE = 8192  # FWKIT_MAX_TARGET_SIZE
+_PIXEL_BYTES = {"argb8888": 4, "rgb565": 2, "a8": 1}
+_VARIABLES_BYTES = 4096  # kept for board support's data and newlib's
+_LEAST_WORKSPACE_BYTES = 16 * 1024
+
+
+def _frame(board: Board, options: BuildOptions) -> tuple[int, int, str]:
+    width, height = options.size or board.frame_size
+    pixel_format = options.format or board.frame_format
+    if not (1 <= width <= MAX_FRAME_SIDE and 1 <= height <= MAX_FRAME_SIDE):
+        raise BuildError(f"--size {width}x{height}: each side may be 1 to {MAX_FRAME_SIDE} pixels")
+    if pixel_format not in _PIXEL_BYTES:
+        raise BuildError(f"unknown format '{pixel_format}'; choose {', '.join(_PIXEL_BYTES)}")
+    return width, height, pixel_format
+
+
+def frame_macros(board: Board, options: BuildOptions) -> dict[str, str]:
+    """--size, --format and --background, for apps as well as the viewer."""
+    width, height, pixel_format = _frame(board, options)
+    red, green, blue, alpha = (0, 0, 0, 0) if pixel_format == "a8" else options.background
+    return {
+        "FWKIT_FRAME_WIDTH": str(width),
+        "FWKIT_FRAME_HEIGHT": str(height),
+        "FWKIT_FRAME_FORMAT": f"FWKIT_FORMAT_{pixel_format.upper()}",
+        "FWKIT_FRAME_PIXEL_BYTES": str(_PIXEL_BYTES[pixel_format]),
+        "FWKIT_FRAME_BACKGROUND": f"0x{alpha:02X}{red:02X}{green:02X}{blue:02X}u",
+    }
+
+
+def viewer_macros(
+    board: Board, options: BuildOptions, scene: Asset, wanted_workspace_bytes: int, stack_bytes: int
+) -> dict[str, str]:
+    """The workspace is in the main RAM, unless the frame is too and leaves less than CCM has."""
+    width, height, pixel_format = _frame(board, options)
+    free_bytes = board.ram.size_bytes - stack_bytes - _VARIABLES_BYTES
+    if not board.sdram:
+        free_bytes -= width * height * _PIXEL_BYTES[pixel_format]
+    place = "FWKIT_NOINIT"
+    ccm = board.region("ccm")
+    if ccm and free_bytes < min(wanted_workspace_bytes, ccm.size_bytes):
+        place, free_bytes = "FWKIT_CCM", ccm.size_bytes
+    workspace_bytes = min(wanted_workspace_bytes, max(free_bytes, _LEAST_WORKSPACE_BYTES))
+    return {
+        "VIEWER_SCENE": scene.name,
+        "VIEWER_SCENE_BYTES": str(scene.size_bytes),
+        "VIEWER_WORKSPACE_BYTES": str(workspace_bytes),
+        "VIEWER_WORKSPACE_PLACE": place,
+        "VIEWER_USES_DISPLAY": str(int(board.display is not None and not options.offscreen)),
+    }
