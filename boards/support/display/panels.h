@@ -1,0 +1,24 @@
+#ifndef FWKIT_SUPPORT_PANELS_H
+#define FWKIT_SUPPORT_PANELS_H
+
+#include "dsi.h"
+
+typedef struct {
+    const char *name;
+    const uint8_t *script;
+    fwkit_video_timing timing;
+    uint8_t id_command, id;
+} fwkit_panel;
+
+/* The panel that --panel names, or NULL. */
+const fwkit_panel *fwkit_panel_forced(void);
+
+/* The panel that answers with its ID, or else the board's default. The link is in command mode. */
+const fwkit_panel *fwkit_panel_identify(void);
+
+void fwkit_panel_reset(void);
+
+/* Send its commands, which end with the display on. The link is in video mode. */
+void fwkit_panel_start(const fwkit_panel *panel);
+
+#endif
