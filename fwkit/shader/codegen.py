@@ -1,0 +1,97 @@
+"""From a shader's LLVM IR to machine code for a board."""
+
+import re
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fwkit.boards.board import Board
+from fwkit.boards.flags import clang_flags, llvm_target
+from fwkit.shader import cache, llvm_process
+from fwkit.shader.runtime import library
+from fwkit.toolchain import zig, zig_path
+
+_LEVELS = {"0": 0, "1": 1, "2": 2, "3": 3, "s": 2}
+_DEFINITION = re.compile(r'^(define [^@\n]*@("[^"\n]+"|[\w.$]+)\(.*?)((?: !\w+ !\d+)*) \{$', re.M)
+_FRAME_REMARK = re.compile(r"^remark: .*?(\d+) stack bytes in function '(.*)'\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class MachineCode:
+    elf: bytes
+    # The stack that each function takes, without its callees.
+    frame_bytes: dict[str, int]
+    warnings: tuple[str, ...]
+
+
+def _compile_runtime(source: str, flags: list[str]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "runtime.c").write_text(source)
+        options = ["-std=c99", "-O2", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno"]
+        options += ["-isystem", str(Path(zig_path()).parent / "lib" / "include")]
+        options += ["-fomit-frame-pointer", "-fno-unroll-loops", "-S", "-emit-llvm"]
+        zig("clang", *flags, *options, "runtime.c", "-o", "runtime.ll", cwd=Path(folder))
+        code = Path(folder, "runtime.ll").read_text()
+    # The shader's target and module flags hold for the runtime too, or it could not be inlined.
+    code = re.sub(r' "target-(cpu|features)"="[^"]*"', "", code)
+    return re.sub(r"^(target |source_filename|!llvm\.).*\n", "", code, flags=re.MULTILINE)
+
+
+def _runtime_code(names: Iterable[str], board: Board) -> str:
+    source, flags = library.source(names, for_llvm=True), clang_flags(board)
+    if not source:
+        return ""
+    key = cache.checksum(source, flags, cache.stamp(Path(zig_path())))
+    return cache.remember(key, str, lambda: _compile_runtime(source, flags))
+
+
+def _on_definitions(code: str, addition: str) -> str:
+    """Put `addition` after the signature of every function. NAME in it stands for the name."""
+
+    def add(found: re.Match[str]) -> str:
+        signature, name, metadata = found.groups()
+        return f"{signature} {addition.replace('NAME', name.strip(chr(34)))}{metadata} {{"
+
+    return _DEFINITION.sub(add, code)
+
+
+def with_identification(code: str, text: str) -> str:
+    """Have `text` put in the object's .comment section, which is kept but never loaded."""
+    escaped = text.replace("\\", "\\5C").replace('"', "\\22")
+    number = 1 + max(map(int, re.findall(r"^!(\d+) = ", code, re.MULTILINE)), default=0)
+    return f'{code}\n!llvm.ident = !{{!{number}}}\n!{number} = !{{!"{escaped}"}}\n'
+
+
+class Generator:
+    """LLVM, set up for one board at one level of optimisation. Raises LlvmError."""
+
+    def __init__(self, board: Board, optimization: str) -> None:
+        self.board = board
+        self.target = tuple(llvm_target(board))
+        self.level = _LEVELS[optimization]
+        self.for_size = optimization == "s"
+
+    def optimize(self, code: str, runtime_calls: Iterable[str]) -> str:
+        # Functions carry the target themselves, so that it survives link-time optimisation.
+        _, cpu, features = self.target
+        attributes = f'"target-cpu"="{cpu}" "target-features"="{features},+thumb-mode"'
+        attributes += "" if self.board.uses_fpu else ' "use-soft-float"="true"'
+        attributes += " optsize" if self.for_size else ""
+        runtime = _runtime_code(runtime_calls, self.board)
+        modules = (_on_definitions(text, attributes) for text in (code, runtime))
+        optimized, _ = llvm_process.call("optimize", *modules, self.target, self.level)
+        # With a section each, the linker drops unused functions and every call has a relocation.
+        return _on_definitions(optimized, 'section ".text.NAME"')
+
+    def machine_code(self, code: str) -> MachineCode:
+        elf, printed = llvm_process.call("emit", code, "obj", self.target, self.level)
+        frames = {name: int(size) for size, name in _FRAME_REMARK.findall(printed)}
+        others = _FRAME_REMARK.sub("", printed).splitlines()
+        return MachineCode(elf, frames, tuple(line.removeprefix("warning: ") for line in others))
+
+    def emit(self, code: str, kind: str) -> bytes:
+        """`kind` is "llvm", "bitcode" or "asm"."""
+        if kind == "llvm":
+            return code.encode()
+        return bytes(llvm_process.call("emit", code, kind, self.target, self.level)[0])

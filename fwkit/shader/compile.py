@@ -1,0 +1,190 @@
+"""Compiles a shader: the library function behind `fwkit compile`.
+
+A hit in the cache imports neither the translator nor LLVM.
+"""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from fwkit.boards.board import Board
+from fwkit.boards.loader import load_board
+from fwkit.errors import ShaderError
+from fwkit.files import write_atomically
+from fwkit.shader import cache
+from fwkit.shader.interface import ShaderInterface
+from fwkit.shader.metadata import Metadata
+from fwkit.shader.names import identifier
+from fwkit.shader.options import Abi, Precision, TranslateOptions
+from fwkit.shader.request import CHOICES, Product, Request
+from fwkit.shader.sources import load_module, stem
+
+StrPath = str | os.PathLike[str]
+Constant = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class CompiledShader:
+    # One of obj, asm, llvm, bitcode, c and spirv, which `contents` holds.
+    emit: str
+    contents: bytes
+    header: str
+    interface: ShaderInterface
+    metadata: Metadata
+    dependencies: tuple[Path, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.interface.name
+
+    @property
+    def checksum(self) -> str:
+        return self.metadata.checksum
+
+    @property
+    def stack_bytes(self) -> int:
+        """The most that any entry point takes; 0 where the output is C or SPIR-V."""
+        return max(entry.stack_bytes or 0 for entry in self.metadata.entry_points)
+
+    def save(
+        self, path: StrPath, *, header: StrPath | None = None, depfile: StrPath | None = None
+    ) -> list[Path]:
+        """Write the output and its header, by default beside it. Gives the files written."""
+        path = Path(path)
+        files = [(path, self.contents)]
+        if header is not None:
+            files.append((Path(header), self.header.encode()))
+        elif self.emit != "spirv" and (path.is_file() or not path.exists()):
+            files.append((path.with_suffix(".h"), self.header.encode()))
+        if depfile is not None:
+            files.append((Path(depfile), _make_rule(path, self.dependencies)))
+
+        taken = {dependency.resolve(): "a source" for dependency in self.dependencies}
+        for file, _ in files:
+            if file.resolve() in taken:
+                raise ShaderError(f"{file} is {taken[file.resolve()]}; choose another name")
+            if file.is_dir() or not file.parent.is_dir():
+                reason = "it is a folder" if file.is_dir() else "its folder does not exist"
+                raise ShaderError(f"cannot write {file}: {reason}")
+            taken[file.resolve()] = "the name of two outputs"
+        # The output comes last, so that a build which is killed here does it all again.
+        for file, contents in reversed(files):
+            write_atomically(file, contents)
+        return [file for file, _ in files]
+
+
+def _make_rule(target: Path, dependencies: Sequence[Path]) -> bytes:
+    """A depfile for Make, Ninja and CMake. The empty rules let an include be deleted."""
+
+    def escape(path: Path) -> str:
+        name = path.as_posix()
+        if re.search(r"[\n\r\t;=|]", name):
+            raise ShaderError(f"{name!r} cannot be written in a depfile; rename it")
+        return re.sub(r"(\\*)([ #]|:(?!/))", r"\1\1\\\2", name).replace("$", "$$")
+
+    names = [escape(path) for path in dependencies]
+    rules = [f"{escape(target)}: {' '.join(names)}", *(f"{name}:" for name in names[1:])]
+    return os.fsencode("\n".join(rules) + "\n")
+
+
+def _toolchain_stamps() -> list[tuple[int, int]]:
+    specs = (find_spec(package) for package in ("llvmlite", "ziglang"))
+    return [cache.stamp(Path(spec.origin)) for spec in specs if spec and spec.origin]
+
+
+def workgroup_counts(sizes: int | Sequence[int], what: str) -> tuple[int, int, int]:
+    """Fill up one to three sizes with ones."""
+    given = [sizes] if isinstance(sizes, int) else list(sizes)
+    if not 1 <= len(given) <= 3 or not all(0 < size < 2**32 for size in given):
+        raise ShaderError(f"{what} takes one to three positive numbers, not {sizes}")
+    x, y, z = [*map(int, given), 1, 1][:3]
+    return x, y, z
+
+
+def _make(request: Request) -> Product:
+    from fwkit.shader.pipeline import make_product
+
+    return make_product(request)
+
+
+def compile_shader(
+    source: StrPath | bytes,
+    board: Board | StrPath,
+    *,
+    float_abi: str | None = None,
+    emit: str = "obj",
+    abi: Abi = "fwkit",
+    optimization: str = "2",
+    debug: bool = False,
+    include_directories: Sequence[StrPath] = (),
+    defines: Mapping[str, Constant] | None = None,
+    precision: Precision = "full",
+    unchecked: bool = False,
+    entry: str | None = None,
+    specialization: Mapping[int, Constant] | None = None,
+    local_size: int | Sequence[int] | None = None,
+    fuse: Sequence[StrPath | bytes] = (),
+    address_bits: int = 32,
+    name: str | None = None,
+) -> CompiledShader:
+    """Compile a GLSL, OpenCL C, Zig or SPIR-V file, or SPIR-V's bytes, for a board.
+
+    The options are those of `fwkit compile`. `name` starts every C name, and defaults to the
+    file's stem. Raises ShaderError, BoardError, or OSError for a file that cannot be read.
+    """
+    chosen = {"emit": emit, "abi": abi, "optimization": str(optimization), "precision": precision}
+    for option, value in (chosen | {"address_bits": str(address_bits)}).items():
+        if value not in CHOICES[option]:
+            raise ShaderError(f"{option} is '{value}', not one of {', '.join(CHOICES[option])}")
+    if fuse and emit == "spirv":
+        raise ShaderError("fused shaders have no SPIR-V; emit each of them by itself")
+    board = load_board(board if isinstance(board, Board) else os.fspath(board), float_abi)
+
+    sources = [each if isinstance(each, bytes) else Path(each) for each in (source, *fuse)]
+    directories = [Path(directory) for directory in include_directories]
+    macros = {
+        macro: str(int(value) if isinstance(value, bool) else value)
+        for macro, value in (defines or {}).items()
+    }
+    lines = debug or emit != "spirv"
+    modules = [
+        load_module(each, directories, macros, address_bits=address_bits, lines=lines)
+        for each in sources
+    ]
+    default_name = "shader" if isinstance(sources[0], bytes) else stem(sources[0])
+    options = TranslateOptions(
+        name=identifier(name or default_name, "shader"),
+        source_name=modules[0].source_name,
+        abi=abi,
+        precision=precision,
+        checked=not unchecked,
+        debug=debug,
+        entry=entry,
+        specialisations=dict(specialization or {}),
+        local_size=None if local_size is None else workgroup_counts(local_size, "local_size"),
+    )
+    # The checksum leaves out where the files lie, so that any copy gives the same bytes.
+    checksum = cache.checksum(
+        [module.digest for module in modules],
+        replace(options, source_name=""),
+        (board.name, board.cpu, board.fpu, board.float_abi, chosen["optimization"]),
+        cache.compiler_checksum(),
+    )
+    request = Request(tuple(modules), options, board, emit, chosen["optimization"], checksum)
+    inputs = [(module.spirv, ascii(module.source_name)) for module in modules]
+    key = cache.checksum(checksum, emit, inputs, _toolchain_stamps(), debug and Path.cwd())
+    product = cache.remember(key, Product, lambda: _make(request))
+
+    return CompiledShader(
+        emit,
+        product.contents,
+        product.header,
+        product.interface,
+        product.metadata,
+        tuple(dict.fromkeys(path for module in modules for path in module.dependencies)),
+        (*(warning for module in modules for warning in module.warnings), *product.warnings),
+    )

@@ -1,0 +1,1 @@
+"""Source languages, each turned into SPIR-V by its own compiler."""

@@ -1,0 +1,163 @@
+"""GLSL to SPIR-V, through glslang.
+
+glslang is given a copy of the sources in which every #include names another copy. That gives
+`<file>` includes, `#pragma once` and byte-order marks in headers, which it lacks, and it tells
+us all the inputs without running glslang, whose start alone takes most of a cached compile's
+time. Conditions are still glslang's to evaluate: an include that cannot be found becomes an
+#error, which counts only if it is reached.
+"""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from fwkit.errors import MalformedShaderError, ShaderError, UnsupportedShaderError
+from fwkit.shader import cache
+from fwkit.shader.languages.module import Module, read_source, run_compiler
+
+_COMMENT = re.compile(r'^[ \t]*#[ \t]*include[^\n]*?[">](?=\s|/)|(//[^\n]*|/\*.*?\*/)', re.S | re.M)
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.MULTILINE)
+_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
+_CONDITION = re.compile(r"^[ \t]*#[ \t]*if", re.MULTILINE)
+_VERSION = re.compile(r"^[ \t]*#[ \t]*version\b[^\n]*\n", re.MULTILINE)
+_GRAPHICS = {"vertex": r"\bgl_Position\b", "fragment": r"\bgl_Frag(Coord|Color|Depth)\b"}
+_DIAGNOSTIC = re.compile(r"(ERROR|WARNING): (?:(.*?):(\d+): )?(?:'(.*?)' : )?(.*)")
+_NOISE = re.compile(r"compilation terminated|compilation errors|missing #endif|^\s*$")
+_MAX_INCLUDE_DEPTH = 200
+
+
+def _without_comments(text: str) -> str:
+    """Keeps every line where it was."""
+
+    def blank(found: re.Match[str]) -> str:
+        return found[0] if found[1] is None else " " + "\n" * found[1].count("\n")
+
+    return _COMMENT.sub(blank, text)
+
+
+class _Sources:
+    """A shader and all that it may include. The file at `paths[n]` is copied as "n.glsl"."""
+
+    def __init__(self, source: Path, include_directories: Sequence[Path]) -> None:
+        self.include_directories = include_directories
+        self.paths: list[Path] = []
+        self.texts: list[str] = []
+        self.numbers: dict[Path, int] = {}
+        self._add(source, ())
+
+    def _add(self, path: Path, includers: tuple[int, ...]) -> int:
+        number = self.numbers[path.resolve()] = len(self.paths)
+        text = _without_comments(read_source(path) + "\n")
+        self.paths.append(path)
+        self.texts.append(text)
+        self.texts[number] = _INCLUDE.sub(lambda at: self._include(at, (*includers, number)), text)
+        return number
+
+    def _include(self, directive: re.Match[str], chain: tuple[int, ...]) -> str:
+        quoted, bracketed = directive.groups()
+        name = (quoted or bracketed).replace("\\", "/")
+        beside = [self.paths[chain[-1]].parent] if quoted else []
+        candidates = (folder / name for folder in (*beside, *self.include_directories))
+        found = next((candidate for candidate in candidates if candidate.is_file()), None)
+        if found is None:
+            return f'#error "cannot find {_as_string(name)} to include; give its folder with -I"'
+        if len(chain) > _MAX_INCLUDE_DEPTH:
+            return f'#error "includes are nested more than {_MAX_INCLUDE_DEPTH} deep"'
+        number = self.numbers.get(found.resolve())
+        if number is None:
+            number = self._add(found, chain)
+        elif number in chain and not any(map(self._is_guarded, chain[chain.index(number) :])):
+            return f'#error "{_as_string(name)} includes itself"'
+        return f'#include "{number}.glsl"'
+
+    def _is_guarded(self, number: int) -> bool:
+        return bool(_ONCE.search(self.texts[number]) or _CONDITION.search(self.texts[number]))
+
+    def copy(self, number: int) -> str:
+        """The text for glslang, in which #line gives back the file's own name."""
+        text, name = self.texts[number], _as_string(str(self.paths[number]))
+        if number > 0:
+            named = f'#line 1 "{name}"\n{_ONCE.sub("", text)}'
+            if not _ONCE.search(text):
+                return named
+            return f"#ifndef FWKIT_ONCE_{number}\n#define FWKIT_ONCE_{number}\n{named}#endif\n"
+        version = _VERSION.search(text)
+        if version is None:
+            raise MalformedShaderError(
+                f"{name}:1: error: there is no #version line\n  hint: start with #version 450"
+            )
+        head, rest = text[: version.end()], text[version.end() :]
+        line = head.count("\n") + 1
+        extension = "#extension GL_GOOGLE_include_directive : enable"
+        return f'{head}{extension}\n#line {line} "{name}"\n{rest}'
+
+
+def _as_string(name: str) -> str:
+    """GLSL's strings have no escapes."""
+    printable = name.encode(errors="replace").decode()
+    return re.sub(r'["\x00-\x1f]', "_", printable.replace("\\", "/"))
+
+
+def _diagnostics(printed: str, source: Path) -> tuple[list[str], list[str]]:
+    """Reword glslang's errors and warnings as compilers usually put them."""
+    found: dict[str, list[str]] = {"ERROR": [], "WARNING": []}
+    for match in _DIAGNOSTIC.finditer(printed):
+        level, file, line, token, message = match.groups()
+        if _NOISE.search(message) and found["ERROR"]:
+            continue
+        place = f"{source if file == '0.glsl' else file}:{line}" if file else str(source)
+        subject = f"'{token}': " if token and token != "#error" else ""
+        label = "error: " if level == "ERROR" else ""
+        found[level].append(f"{place}: {label}{subject}{' '.join(message.split())}")
+    return found["ERROR"], found["WARNING"]
+
+
+def _run_glslang(command: list[str], sources: _Sources) -> tuple[bytes, tuple[str, ...]]:
+    source = sources.paths[0]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for number in range(len(sources.paths)):
+            (folder / f"{number}.glsl").write_text(sources.copy(number), encoding="utf-8")
+        status, printed = run_compiler([*command, "0.glsl", "-o", "out.spv"], source, folder)
+        errors, warnings = _diagnostics(printed, source)
+        if status == 0 and not errors:
+            return (folder / "out.spv").read_bytes(), tuple(warnings)
+    for stage, variables in _GRAPHICS.items():
+        if re.search(variables, sources.texts[0]):
+            raise not_compute(source, stage)
+    if not errors:
+        raise ShaderError(f"{source}: error: glslang failed ({status}): {printed.strip()[:500]}")
+    raise MalformedShaderError("\n".join(errors))
+
+
+def not_compute(source: Path, stage: str) -> UnsupportedShaderError:
+    return UnsupportedShaderError(
+        f"{source}: error: this is a {stage} shader, and fwkit compiles only compute shaders"
+    )
+
+
+def load(
+    source: Path, include_directories: Sequence[Path], defines: Mapping[str, str], lines: bool
+) -> Module:
+    sources = _Sources(source, include_directories)
+    glslang = shutil.which("glslangValidator") or shutil.which("glslang")
+    if glslang is None:
+        raise ShaderError(
+            f"{source}: error: compiling GLSL needs glslangValidator, which is not on PATH\n"
+            "  hint: install glslang-tools (Debian) or glslang (Homebrew, conda-forge), or give"
+            " a .spv file"
+        )
+    # Vulkan 1.1 is the oldest with subgroups, so its SPIR-V suits the most GPUs.
+    needs_newer = any("GL_EXT_shared_memory_block" in text for text in sources.texts)
+    command = [glslang, "-V", "-S", "comp", "--target-env", f"vulkan1.{2 if needs_newer else 1}"]
+    command += [f"-D{name}={value}" for name, value in defines.items()]
+    command += ["-g"] if lines else []
+
+    digest = cache.checksum(sources.texts, dict(defines))
+    key = cache.checksum(digest, sources.paths, command, cache.stamp(Path(glslang)))
+    spirv, warnings = cache.remember(
+        key, tuple[bytes, tuple[str, ...]], lambda: _run_glslang(command, sources)
+    )
+    return Module(spirv, str(source), digest, tuple(sources.paths), warnings)

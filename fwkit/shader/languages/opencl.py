@@ -1,0 +1,65 @@
+"""OpenCL C to SPIR-V, through the clang inside zig.
+
+Clang can declare OpenCL's built-in functions by itself. The types and macros that they need
+are in include/opencl.h, since the wheel has no OpenCL headers.
+"""
+
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from fwkit.errors import MalformedShaderError, UnsupportedShaderError
+from fwkit.shader import cache
+from fwkit.shader.languages.module import Module, read_source, run_compiler
+from fwkit.toolchain import zig_path
+
+PRELUDE = Path(__file__).parent / "include" / "opencl.h"
+
+_FLAGS = (
+    *("-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins"),
+    "-ffp-contract=off",
+    "-fno-discard-value-names",  # arguments keep their names for the header
+    "-fno-crash-diagnostics",
+    "-fno-color-diagnostics",
+    "-Wno-unsafe-buffer-usage",
+)
+
+
+def _included_files(trace: Path) -> list[Path]:
+    # Clang escapes each path as it would a C string's contents.
+    lines = trace.read_text(errors="surrogateescape").splitlines() if trace.exists() else []
+    paths = (Path(re.sub(r"\\(.)", r"\1", line.lstrip(".").removeprefix(" "))) for line in lines)
+    return [path for path in dict.fromkeys(paths) if path != PRELUDE]
+
+
+def load(
+    source: Path, include_directories: Sequence[Path], defines: Mapping[str, str], address_bits: int
+) -> Module:
+    read_source(source)  # a missing or binary file gets the same message in every language
+    with tempfile.TemporaryDirectory() as folder:
+        output, trace = Path(folder, "out.spv"), Path(folder, "includes")
+        command: list[str | Path] = [zig_path(), "clang", "-target", f"spirv{address_bits}"]
+        command += [*_FLAGS, "-include", PRELUDE, "-c", "-o", output]
+        command += ["-Xclang", "-header-include-file", "-Xclang", trace]
+        command += [f"-I{directory}" for directory in include_directories]
+        command += [f"-D{name}={value}" for name, value in defines.items()]
+        # Clang takes a leading - for an option and a leading @ for a file of options.
+        path = f"./{source}" if str(source).startswith(("-", "@")) else source
+        status, printed = run_compiler([*command, path], source)
+        if status != 0:
+            if re.search(r":\d+:\d+: (fatal )?error: ", printed):
+                raise MalformedShaderError(printed.strip())
+            reason = printed.strip().partition("\n")[0] or f"it ended with status {status}"
+            raise UnsupportedShaderError(
+                f"{source}: error: clang cannot express this kernel in SPIR-V: {reason}"
+            )
+        spirv, included = output.read_bytes(), _included_files(trace)
+    warnings = re.findall(r"^(.*:\d+):\d+: warning: (.*)", printed, re.MULTILINE)
+    return Module(
+        spirv,
+        str(source),
+        cache.checksum(spirv),
+        (source, *included),
+        tuple(": ".join(warning) for warning in warnings),
+    )
