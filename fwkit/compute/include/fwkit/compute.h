@@ -1,0 +1,28 @@
+/* The compute-shader renderer.
+ *
+ * It draws everything but images and dithering. It also gives up, with
+ * FWKIT_ERROR_UNSUPPORTED, on a scene that nests more than 12 layers (a group is one
+ * and a clip two), cuts one path into more than 16,384 dashes and gaps, or draws a shape
+ * that reaches more than 2^20 pixels away, where floats are too coarse.
+ */
+#ifndef FWKIT_COMPUTE_H
+#define FWKIT_COMPUTE_H
+
+#include <fwkit/renderer.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FWKIT_COMPUTE_FEATURES (FWKIT_FEATURE_ALL & ~(FWKIT_FEATURE_IMAGES | FWKIT_FEATURE_DITHER))
+
+/* What workspace_size asks for. With less, the frame is drawn in smaller regions. */
+#define FWKIT_COMPUTE_WORKSPACE_BYTES 196608u
+
+extern const fwkit_renderer fwkit_compute_renderer;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+"""Renews the shipped SPIR-V from the GLSL: `make spirv`.
+
+Versions of glslang give different bytes, so staleness is told from a checksum of the
+sources and the modules together, not by compiling again.
+"""
+
+import hashlib
+import subprocess
+
+from fwkit.compute.sources import GLSL_DIRECTORY, SHADERS, STAGES
+
+CHECKSUM_FILE = SHADERS[0].with_name("checksum")
+
+
+def checksum() -> str:
+    digest = hashlib.sha256()
+    for path in (*sorted(GLSL_DIRECTORY.iterdir()), *SHADERS):
+        digest.update(path.name.encode() + b"\0" + path.read_bytes())
+    return digest.hexdigest()
+
+
+def refresh() -> None:
+    for stage, module in zip(STAGES, SHADERS, strict=True):
+        command = ["glslangValidator", "--target-env", "vulkan1.2", f"{stage}.comp"]
+        subprocess.run([*command, "-o", module], cwd=GLSL_DIRECTORY, check=True)
+    CHECKSUM_FILE.write_text(checksum() + "\n")
+
+
+if __name__ == "__main__":
+    refresh()
