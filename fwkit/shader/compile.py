@@ -4,7 +4,6 @@ A hit in the cache imports neither the translator nor LLVM.
 """
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -13,12 +12,12 @@ from pathlib import Path
 from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
 from fwkit.errors import ShaderError
-from fwkit.files import write_atomically
 from fwkit.shader import cache
 from fwkit.shader.interface import ShaderInterface
 from fwkit.shader.metadata import Metadata
 from fwkit.shader.names import identifier
 from fwkit.shader.options import Abi, Precision, TranslateOptions
+from fwkit.shader.outputs import make_rule, write_all
 from fwkit.shader.request import CHOICES, Product, Request
 from fwkit.shader.sources import load_module, stem
 
@@ -61,34 +60,9 @@ class CompiledShader:
         elif self.emit != "spirv" and (path.is_file() or not path.exists()):
             files.append((path.with_suffix(".h"), self.header.encode()))
         if depfile is not None:
-            files.append((Path(depfile), _make_rule(path, self.dependencies)))
-
-        taken = {dependency.resolve(): "a source" for dependency in self.dependencies}
-        for file, _ in files:
-            if file.resolve() in taken:
-                raise ShaderError(f"{file} is {taken[file.resolve()]}; choose another name")
-            if file.is_dir() or not file.parent.is_dir():
-                reason = "it is a folder" if file.is_dir() else "its folder does not exist"
-                raise ShaderError(f"cannot write {file}: {reason}")
-            taken[file.resolve()] = "the name of two outputs"
-        # The output comes last, so that a build which is killed here does it all again.
-        for file, contents in reversed(files):
-            write_atomically(file, contents)
+            files.append((Path(depfile), make_rule(path, self.dependencies)))
+        write_all(files, self.dependencies)
         return [file for file, _ in files]
-
-
-def _make_rule(target: Path, dependencies: Sequence[Path]) -> bytes:
-    """A depfile for Make, Ninja and CMake. The empty rules let an include be deleted."""
-
-    def escape(path: Path) -> str:
-        name = path.as_posix()
-        if re.search(r"[\n\r\t;=|]", name):
-            raise ShaderError(f"{name!r} cannot be written in a depfile; rename it")
-        return re.sub(r"(\\*)([ #]|:(?!/))", r"\1\1\\\2", name).replace("$", "$$")
-
-    names = [escape(path) for path in dependencies]
-    rules = [f"{escape(target)}: {' '.join(names)}", *(f"{name}:" for name in names[1:])]
-    return os.fsencode("\n".join(rules) + "\n")
 
 
 def _toolchain_stamps() -> list[tuple[int, int]]:

@@ -1,0 +1,1 @@
+"""Running a compiled shader on a board, with data from the host."""

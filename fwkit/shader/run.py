@@ -1,0 +1,75 @@
+"""Runs a shader on a board: the library function behind `fwkit run`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fwkit.boards.board import Board
+from fwkit.boards.loader import load_board
+from fwkit.firmware.options import Progress
+from fwkit.shader.compile import CompiledShader, StrPath, compile_shader, workgroup_counts
+from fwkit.shader.dispatch.firmware import MEMORY_SYMBOL, build_runner
+from fwkit.shader.dispatch.job import Bindings, Job
+from fwkit.shader.dispatch.slots import Slot, only_entry_point
+from fwkit.shader.dispatch.values import Value
+
+
+@dataclass(frozen=True)
+class ShaderRun:
+    # What the buffers and images hold afterwards, under the keys that they were given by.
+    bindings: dict[Slot, Any]
+    cycles: int
+    # "measured" on silicon, and "modelled" on the virtual board.
+    cycles_source: str
+    # Only the virtual board counts instructions, and has a mode in which it models cycles.
+    instructions: int | None
+    mode: str | None
+    warnings: tuple[str, ...]
+
+
+def run_shader(
+    shader: StrPath | bytes | CompiledShader,
+    board: Board | StrPath,
+    *,
+    groups: int | Sequence[int],
+    bindings: Bindings,
+    push: Value | None = None,
+    probe: str | None = None,
+    float_abi: str | None = None,
+    exact_memory: bool = False,
+    lenient: bool = False,
+    timeout_s: float = 60.0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> ShaderRun:
+    """Flash a shader, dispatch it once, and read back its buffers and images.
+
+    `bindings` maps a binding, a (set, binding), a kernel argument's position or a name to an
+    array, a picture, bytes or a number; or to a list of them for an array of descriptors.
+    The caller's values are not changed. `options` are compile_shader's.
+    """
+    from fwkit.flash.connection import connect
+
+    board = load_board(board if isinstance(board, Board) else os.fspath(board), float_abi)
+    board.require_complete()
+    counts = workgroup_counts(groups, "groups")
+    if not isinstance(shader, CompiledShader):
+        shader = compile_shader(shader, board, **options)
+    entry = only_entry_point(shader.interface)
+    job = Job(entry, bindings, push)
+    runner = build_runner([shader], board, len(job.memory.contents), progress)
+
+    with connect(
+        board, probe, lenient=lenient, exact_memory=exact_memory, progress=progress
+    ) as connection:
+        connection.program(runner.path)
+        connection.run(until="main", timeout_s=timeout_s)
+        runner.prepare(connection, entry, job.memory, job.arguments, counts)
+        outcome = connection.run(timeout_s=timeout_s)
+        base = connection.address_of(MEMORY_SYMBOL)
+        results = job.results(lambda offset, size: connection.read(base + offset, size))
+        warnings = (*shader.warnings, *connection.warnings)
+    return ShaderRun(
+        results, outcome.cycles, outcome.cycles_source, outcome.instructions, outcome.mode, warnings
+    )
