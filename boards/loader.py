@@ -170,7 +170,7 @@ def _explain(message: str, merged: dict[str, Any]) -> tuple[Key, str]:
         return (*key, found[1]), "unknown key" + (f"; did you mean {close[0]}?" if close else "")
     if found := re.fullmatch(r"Object missing required field `(.*)`", problem):
         return (*key, found[1]), "this key is needed"
-    if key[-1] == "name" and len(key) > 2:
+    if key[-1] in ("name", "number") and len(key) > 2:  # the file has neither as a key
         key.pop()
     if isinstance(kind, msgspec.inspect.LiteralType):
         return tuple(key), f"expected one of {', '.join(map(str, kind.values))}, not {value!r}"
