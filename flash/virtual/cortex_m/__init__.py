@@ -1,0 +1,1 @@
+"""What Unicorn lacks of a Cortex-M4: exceptions, the system registers and the debug units."""

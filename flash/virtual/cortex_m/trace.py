@@ -1,0 +1,136 @@
+"""The DWT's cycle counter, PC samples and watchpoints, and the ITM's port for marks.
+
+Follows the Armv7-M Architecture Reference Manual, C1.7 and C1.8.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from fwkit.flash.virtual.cortex_m.debug import DEMCR_TRCENA, identity
+from fwkit.flash.virtual.native import LOADS, STORES
+from fwkit.flash.virtual.peripheral import Peripheral
+
+if TYPE_CHECKING:
+    from fwkit.flash.virtual.chip import Chip
+
+CYCCNT_ADDRESS = 0xE000_1004
+PCSR_ADDRESS = 0xE000_101C
+CYCCNTENA = 1
+COMPARATORS = 4
+FUNCTION_MATCHED = 1 << 24
+_WATCHED_ACCESSES = {5: LOADS, 6: STORES, 7: LOADS | STORES}  # by DWT_FUNCTION
+_COMPARATOR_REGISTERS = ("COMP", "MASK", "FUNCTION")
+
+
+class Dwt(Peripheral):
+    REGISTERS: ClassVar = {
+        0x000: ("CTRL", COMPARATORS << 28),
+        0x004: ("CYCCNT", 0),
+        0x01C: ("PCSR", 0),
+        **{
+            0x020 + 16 * number + 4 * index: (f"{name}{number}", 0)
+            for number in range(COMPARATORS)
+            for index, name in enumerate(_COMPARATOR_REGISTERS)
+        },
+        0xFB0: ("LAR", 0),  # a Cortex-M4's DWT has no lock, but portable code unlocks it
+        0xFB4: ("LSR", 0),
+        **identity(0x002),
+    }
+
+    def __init__(self, chip: Chip) -> None:
+        super().__init__(chip, "DWT", 0xE000_1000, size_bytes=0x1000)
+        self._shared = chip.engine.shared
+
+    def before_reset(self) -> None:
+        """The count survives a system reset, though the board's time starts again."""
+        self.values["CYCCNT"] = self.read_CYCCNT()
+        self._shared.counter_running = False
+
+    def reset(self) -> None:
+        if self.chip.faults.cycle_counter == "stops-at-reset":
+            self.values["CTRL"] &= ~CYCCNTENA
+        self.changed()
+
+    def changed(self) -> None:
+        shared = self._shared
+        count = self.read_CYCCNT()
+        tracing = bool(self.chip.debug.values["DEMCR"] & DEMCR_TRCENA)
+        works = self.chip.faults.cycle_counter != "dead"
+        shared.counter_running = tracing and works and bool(self.values["CTRL"] & CYCCNTENA)
+        self.write_CYCCNT(count)
+
+        shared.watchpoints_set = False
+        for number, watchpoint in enumerate(shared.watchpoints):
+            accesses = _WATCHED_ACCESSES.get(self.values[f"FUNCTION{number}"] & 0xF, 0)
+            watchpoint.accesses = accesses if tracing and self.chip.debug.enabled else 0
+            watchpoint.size_bytes = 1 << (self.values[f"MASK{number}"] & 0xF)
+            watchpoint.start = self.values[f"COMP{number}"] & -watchpoint.size_bytes
+            shared.watchpoints_set |= bool(watchpoint.accesses)
+
+    def hold_counter(self, cycles: int) -> None:
+        """Leave out cycles in which the core's clock was stopped."""
+        self._shared.counter_offset -= cycles
+
+    def read(self, offset: int) -> int:
+        value = super().read(offset)
+        number, register = divmod(offset - 0x020, 16)
+        if (
+            0 <= number < COMPARATORS
+            and register == 8
+            and self._shared.watchpoints_hit >> number & 1
+        ):
+            self._shared.watchpoints_hit &= ~(1 << number)
+            value |= FUNCTION_MATCHED
+        return value
+
+    def write_CTRL(self, value: int) -> None:
+        self.values["CTRL"] = COMPARATORS << 28 | value & 0x007F_1FFF
+
+    def read_CYCCNT(self) -> int:
+        if not self._shared.counter_running:
+            return self.values["CYCCNT"]
+        return int(self.timeline.cycles + self._shared.counter_offset) % (1 << 32)
+
+    def write_CYCCNT(self, value: int) -> None:
+        self.values["CYCCNT"] = value
+        self._shared.counter_offset = (value - self.timeline.cycles) % (1 << 32)
+
+    def read_PCSR(self) -> int:
+        return 0xFFFF_FFFF if self.chip.cpu.halted else self.chip.engine.registers["pc"]
+
+
+class Itm(Peripheral):
+    """No port sends anything. Writing 1 and 0 to port 31 marks what is to be measured."""
+
+    REGISTERS: ClassVar = {
+        **{4 * port: (f"STIM{port}", 1) for port in range(32)},  # 1 is "ready for more"
+        0xE00: ("TER", 0),
+        0xE40: ("TPR", 0),
+        0xE80: ("TCR", 0),
+        0xFB0: ("LAR", 0),
+    }
+    READ_ONLY = tuple(f"STIM{port}" for port in range(31))
+
+    def __init__(self, chip: Chip) -> None:
+        super().__init__(chip, "ITM", 0xE000_0000, size_bytes=0x1000)
+        self._shared = chip.engine.shared
+
+    def reset(self) -> None:
+        self._totals: tuple[int, int] | None = None
+        self._began = (0, 0)
+
+    def measured(self) -> tuple[int, int] | None:
+        """The cycles and instructions between marks, with a measurement that is under way."""
+        if self._totals is None or not self._shared.measuring:
+            return self._totals
+        return (
+            self._totals[0] + self._shared.now_cycles - self._began[0],
+            self._totals[1] + self._shared.now_instructions - self._began[1],
+        )
+
+    def write_STIM31(self, value: int) -> None:
+        self.chip.engine.settle_profile()
+        self._totals = self.measured() or (0, 0)
+        self._began = (self._shared.now_cycles, self._shared.now_instructions)
+        self._shared.measuring = value & 1

@@ -1,0 +1,66 @@
+"""The display's parts together, and the picture that comes out of them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from fwkit.boards import board
+from fwkit.flash.errors import ProbeError
+from fwkit.flash.virtual.display.dma2d import Dma2d
+from fwkit.flash.virtual.display.dsi import Dsi
+from fwkit.flash.virtual.display.ltdc import Ltdc
+from fwkit.flash.virtual.display.panels import PANELS
+from fwkit.flash.virtual.peripheral import Stop
+
+if TYPE_CHECKING:
+    from fwkit.flash.virtual.chip import Chip
+
+
+class Display:
+    def __init__(self, chip: Chip, description: board.Display, panel_name: str | None) -> None:
+        timings = {panel.name: panel for panel in description.panels}
+        fitted = panel_name or description.default_panel
+        if fitted not in timings:
+            raise ProbeError(
+                f"{chip.board.name} has no panel '{fitted}'; choose {', '.join(timings)}"
+            )
+        self._chip = chip
+        self._size = (description.width, description.height)
+        self._timing = timings[fitted]
+        self.panel = PANELS[fitted](chip, description.reset)
+        self.ltdc = Ltdc(chip)
+        self._dsi = Dsi(chip, self.panel, description.lanes)
+        self.peripherals = [self.ltdc, self._dsi, Dma2d(chip)]
+
+    def picture(self) -> tuple[tuple[int, int], bytes]:
+        """The size and the RGB bytes. Raises Stop with the first reason that it is dark."""
+        from fwkit.flash.virtual.display import pixels
+        from fwkit.flash.virtual.display.formats import Format
+
+        if not self.ltdc.is_running:
+            raise Stop(self._chip.rcc.why_unclocked(self.ltdc) or "the LTDC is off (GCR.LTDCEN)")
+        self._check_timing()
+        self._dsi.check_video(self.ltdc)
+        self.panel.check_showing(*self._size, self._dsi.link_bits_per_pixel)
+        picture = self.ltdc.picture()
+        if self._dsi.link_bits_per_pixel == 16:
+            picture = pixels.decode(pixels.encode(picture, Format.RGB565), Format.RGB565, ())
+        elif self._dsi.link_bits_per_pixel == 18:
+            picture = picture & 0xFC | picture >> 6
+        return self._size, picture[..., :3].astype("uint8").tobytes()
+
+    def _check_timing(self) -> None:
+        horizontal, vertical, needed = self.ltdc.horizontal, self.ltdc.vertical, self._timing
+        if (horizontal.active, vertical.active) != self._size:
+            sent = f"{horizontal.active}x{vertical.active}"
+            raise Stop(f"the LTDC sends {sent} to a panel of {self._size[0]}x{self._size[1]}")
+        for part, actual, least in (
+            ("horizontal sync", horizontal.sync, needed.hsync),
+            ("horizontal back porch", horizontal.back_porch, needed.hback),
+            ("horizontal front porch", horizontal.front_porch, needed.hfront),
+            ("vertical sync", vertical.sync, needed.vsync),
+            ("vertical back porch", vertical.back_porch, needed.vback),
+            ("vertical front porch", vertical.front_porch, needed.vfront),
+        ):
+            if actual < least:
+                raise Stop(f"the {part} is {actual}, and the {self.panel.NAME} needs {least}")

@@ -1,0 +1,229 @@
+"""The DSI host and its wrapper: the link's start-up, commands, and video mode.
+
+Registers follow ST's stm32f469xx.h. A packet reaches the panel at once.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from fwkit.flash.virtual.display.ltdc import Ltdc
+from fwkit.flash.virtual.display.panels import Panel
+from fwkit.flash.virtual.peripheral import Peripheral, Stop, Volatility, field, megahertz
+from fwkit.flash.virtual.stm32.rcc import HSEON
+
+if TYPE_CHECKING:
+    from fwkit.flash.virtual.chip import Chip
+
+WRPCR_PLLEN = 1 << 0
+WRPCR_REGEN = 1 << 24
+WISR_PLLLS = 1 << 8
+WISR_RRS = 1 << 12
+PCTLR_LANES_ON = 0b110  # DEN and CKE
+PSR_STOP_STATES = 0x94
+GPSR_CMDFE = 1 << 0
+GPSR_PWRFE = 1 << 2
+GPSR_PRDFE = 1 << 4
+GPSR_RCB = 1 << 6
+REGULATOR_START_SECONDS = 100e-6
+PLL_LOCK_SECONDS = 200e-6
+MOST_ESCAPE_HZ = 20e6
+
+# Packet types, and for the short writes the number of bytes that each carries.
+_SHORT_WRITES = {0x05: 1, 0x15: 2, 0x13: 1, 0x23: 2}
+_LONG_WRITES = (0x29, 0x39)
+_READS = (0x06, 0x14)
+_LINK_BITS_PER_PIXEL = (16, 16, 16, 18, 18, 24, 24, 24)  # by colour coding
+
+_HOST_REGISTERS = (
+    *("VR", "CR", "CCR", "LVCIDR", "LCOLCR", "LPCR", "LPMCR", None, None, None, None, "PCR"),
+    *("GVCIDR", "MCR", "VMCR", "VPCR", "VCCR", "VNPCR", "VHSACR", "VHBPCR", "VLCR", "VVSACR"),
+    *("VVBPCR", "VVFPCR", "VVACR", "LCCR", "CMCR", "GHCR", "GPDR", "GPSR", "TCCR0", "TCCR1"),
+    *("TCCR2", "TCCR3", "TCCR4", "TCCR5", "TDCR", "CLCR", "CLTCR", "DLTCR", "PCTLR", "PCONFR"),
+    *("PUCR", "PTTCR", "PSR", None, None, "ISR0", "ISR1", "IER0", "IER1"),
+)
+_WRAPPER_REGISTERS = (
+    *("WCFGR", "WCR", "WIER", "WISR", "WIFCR", None),
+    *("WPCR0", "WPCR1", "WPCR2", "WPCR3", "WPCR4", None, "WRPCR"),
+)
+
+
+class Dsi(Peripheral):
+    REGISTERS: ClassVar = {
+        **{4 * index: (name, 0) for index, name in enumerate(_HOST_REGISTERS) if name},
+        **{0x400 + 4 * index: (name, 0) for index, name in enumerate(_WRAPPER_REGISTERS) if name},
+        0x00: ("VR", 0x3133_302A),
+        0x34: ("MCR", 1),
+        0xA4: ("PCONFR", 1),
+    }
+    READ_ONLY = ("VR", "GPSR", "PSR", "ISR0", "ISR1", "WISR", "WIFCR")
+
+    def __init__(self, chip: Chip, panel: Panel, wired_lanes: int) -> None:
+        super().__init__(chip, "DSI", 0x4001_6C00, ("APB2", 27), size_bytes=0x800)
+        self._panel = panel
+        self._wired_lanes = wired_lanes
+
+    def reset(self) -> None:
+        super().reset()
+        self._empty_queues()
+
+    @property
+    def link_bits_per_pixel(self) -> int:
+        return _LINK_BITS_PER_PIXEL[self.values["LCOLCR"] & 7]
+
+    def check_video(self, ltdc: Ltdc) -> None:
+        """Stop unless what the LTDC produces goes out on the link."""
+        values = self.values
+        if problem := self.chip.rcc.why_unclocked(self) or self._why_link_is_down():
+            raise Stop(problem)
+        if not field(values["WCR"], 3):
+            raise Stop("the DSI wrapper is off (DSI_WCR.DSIEN)")
+        if values["MCR"] & 1 or values["WCFGR"] & 1:
+            raise Stop(
+                "DSI is in command mode (DSI_MCR.CMDM, DSI_WCFGR.DSIM); only video is modelled"
+            )
+        if not values["CLCR"] & 1:
+            raise Stop("the clock lane is not at high speed (DSI_CLCR.DPCC)")
+        if not field(values["WPCR0"], 0, 6):
+            raise Stop("the D-PHY's unit interval has not been set (DSI_WPCR0.UIX4)")
+        if field(values["PCONFR"], 0, 2) + 1 != self._wired_lanes:
+            raise Stop(f"DSI_PCONFR.NL is not set for the panel's {self._wired_lanes} lanes")
+        if field(values["WCFGR"], 1, 3) != field(values["LCOLCR"], 0, 4):
+            raise Stop("DSI_WCFGR.COLMUX and DSI_LCOLCR name different colour codings")
+        if field(values["LPCR"], 0) != field(ltdc.values["GCR"], 29):
+            raise Stop("DSI_LPCR.DEP and LTDC_GCR.DEPOL do not agree on data enable")
+        self._check_timing(ltdc)
+
+    def write_CR(self, value: int) -> None:
+        self.values["CR"] = value & 1
+        if not value & 1:
+            self._empty_queues()
+
+    def write_WRPCR(self, value: int) -> None:
+        switched_on = value & ~self.values["WRPCR"]
+        self.values["WRPCR"] = value
+        if not value & WRPCR_REGEN:
+            self.values["WISR"] &= ~(WISR_RRS | WISR_PLLLS)
+        if not value & WRPCR_PLLEN:
+            self.values["WISR"] &= ~WISR_PLLLS
+        if switched_on & WRPCR_REGEN:
+            self.timeline.after(REGULATOR_START_SECONDS, self._regulator_started)
+        if switched_on & WRPCR_PLLEN:
+            self._check_pll()
+            self.timeline.after(PLL_LOCK_SECONDS, self._pll_locked)
+
+    def read_PSR(self) -> int:
+        return 0 if self._why_lanes_are_down() else PSR_STOP_STATES
+
+    def read_GPSR(self) -> int:
+        value = GPSR_CMDFE | (0 if self._payload else GPSR_PWRFE)
+        return value | (0 if self._answer else GPSR_PRDFE) | (GPSR_RCB if self._unanswered else 0)
+
+    def write_GPDR(self, value: int) -> None:
+        self._payload += value.to_bytes(4, "little")
+
+    def read_GPDR(self) -> int:
+        self.chip.bus.volatility = Volatility.HAS_EFFECT
+        word, self._answer = self._answer[:4], self._answer[4:]
+        return int.from_bytes(word, "little")
+
+    def write_GHCR(self, value: int) -> None:
+        if problem := self._why_link_is_down() or self._why_no_escape_clock():
+            raise Stop(f"a DSI packet was sent, but {problem}")
+        kind, data = value & 0x3F, field(value, 8, 16).to_bytes(2, "little")
+        if kind in _LONG_WRITES:
+            size_bytes = field(value, 8, 16)
+            if not size_bytes <= len(self._payload) < size_bytes + 4:
+                raise Stop(
+                    f"DSI_GHCR announced {size_bytes} bytes, and DSI_GPDR had {len(self._payload)}"
+                )
+            data, self._payload = self._payload[:size_bytes], b""
+        elif kind in _SHORT_WRITES:
+            data = data[: _SHORT_WRITES[kind]]
+        elif kind in _READS:
+            self._read_panel(data[0])
+            return
+        else:  # such as the size of the longest answer
+            return
+        if data and not field(value, 6, 2):  # the panel is on virtual channel 0
+            self._panel.command(data[0], data[1:])
+
+    def _empty_queues(self) -> None:
+        self._payload = self._answer = b""
+        self._unanswered = False
+
+    def _read_panel(self, command: int) -> None:
+        if not field(self.values["PCR"], 2):
+            raise Stop("the panel was read without bus turn-around (DSI_PCR.BTAE)")
+        answer = self._panel.answer(command)
+        self._answer += answer.ljust(4, b"\0") if answer else b""
+        self._unanswered = not answer
+
+    @property
+    def _pll_input_hz(self) -> float:
+        return self.chip.rcc.hse_hz / max(1, field(self.values["WRPCR"], 11, 4))
+
+    @property
+    def _vco_hz(self) -> float:
+        return self._pll_input_hz * 2 * field(self.values["WRPCR"], 2, 7)
+
+    @property
+    def _lane_hz(self) -> float:
+        """Bits a second."""
+        return self._vco_hz / (2 << field(self.values["WRPCR"], 16, 2))
+
+    def _check_pll(self) -> None:
+        if not self.values["WISR"] & WISR_RRS:
+            raise Stop("the DSI PLL was switched on before its regulator was ready (WRPCR.REGEN)")
+        if not self.chip.rcc.is_ready(HSEON):
+            raise Stop("the DSI PLL was switched on, but its source, HSE, is off")
+        if not 500e6 <= self._vco_hz <= 1000e6:
+            frequency = megahertz(self._vco_hz)
+            raise Stop(f"the DSI PLL's VCO is at {frequency}, and must be 500 to 1000 MHz")
+
+    def _regulator_started(self) -> None:
+        if self.values["WRPCR"] & WRPCR_REGEN:
+            self.values["WISR"] |= WISR_RRS
+
+    def _pll_locked(self) -> None:
+        if self.values["WRPCR"] & WRPCR_PLLEN:
+            self.values["WISR"] |= WISR_PLLLS
+
+    def _why_lanes_are_down(self) -> str | None:
+        if not self.values["WISR"] & WISR_PLLLS:
+            return "the DSI PLL is not locked (DSI_WRPCR.PLLEN)"
+        if ~self.values["PCTLR"] & PCTLR_LANES_ON:
+            return "the D-PHY is off (DSI_PCTLR.DEN and CKE)"
+        return None
+
+    def _why_link_is_down(self) -> str | None:
+        host_off = None if self.values["CR"] & 1 else "the DSI host is off (DSI_CR.EN)"
+        return self._why_lanes_are_down() or host_off
+
+    def _why_no_escape_clock(self) -> str | None:
+        divider = field(self.values["CCR"], 0, 8)
+        if divider < 2 or self._lane_hz / 8 / divider > MOST_ESCAPE_HZ:
+            return "the escape clock is off or above 20 MHz (DSI_CCR.TXECKDIV)"
+        return None
+
+    def _check_timing(self, ltdc: Ltdc) -> None:
+        horizontal, vertical, pixel_hz = ltdc.horizontal, ltdc.vertical, self.chip.rcc.pixel_hz
+        if pixel_hz * self.link_bits_per_pixel > self._lane_hz * self._wired_lanes:
+            raise Stop(f"the link is too slow for a pixel clock of {megahertz(pixel_hz)}")
+        byte_clocks = self._lane_hz / 8 / pixel_hz  # in one pixel's time
+        chunks = max(1, self.values["VCCR"])
+        for register, expected, tolerance in (
+            ("VPCR", horizontal.active / chunks, 0),
+            ("VHSACR", horizontal.sync * byte_clocks, 2),
+            ("VHBPCR", horizontal.back_porch * byte_clocks, 2),
+            ("VLCR", sum(horizontal) * byte_clocks, 2),
+            ("VVSACR", vertical.sync, 0),
+            ("VVBPCR", vertical.back_porch, 0),
+            ("VVFPCR", vertical.front_porch, 0),
+            ("VVACR", vertical.active, 0),
+        ):
+            if abs(self.values[register] - expected) > tolerance:
+                raise Stop(
+                    f"DSI_{register} is {self.values[register]}, "
+                    f"but the LTDC's timing makes it {expected:.0f}"
+                )

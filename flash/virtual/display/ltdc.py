@@ -1,0 +1,203 @@
+"""The LTDC: video timing, and two layers with shadow registers. Follows ST's stm32f469xx.h."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from fwkit.flash.virtual.display.layer import LAYER_REGISTERS, Layer
+from fwkit.flash.virtual.engine import Memory
+from fwkit.flash.virtual.peripheral import Peripheral, Stop, Volatility, field
+
+if TYPE_CHECKING:
+    from fwkit.flash.virtual.chip import Chip
+    from fwkit.flash.virtual.display.pixels import Pixels
+
+INTERRUPT = 88
+GCR_LTDCEN = 1 << 0
+SRCR_IMR = 1 << 0
+SRCR_VBR = 1 << 1
+LINE_EVENT = 1 << 0
+RELOAD_EVENT = 1 << 3
+_LAYER_OFFSETS = {1: 0x84, 2: 0x104}
+
+
+class Axis(NamedTuple):
+    """The parts of a line in pixels, or of a frame in lines."""
+
+    sync: int
+    back_porch: int
+    active: int
+    front_porch: int
+
+    @property
+    def start(self) -> int:
+        return self.sync + self.back_porch
+
+
+class Ltdc(Peripheral):
+    REGISTERS: ClassVar = {
+        0x08: ("SSCR", 0),
+        0x0C: ("BPCR", 0),
+        0x10: ("AWCR", 0),
+        0x14: ("TWCR", 0),
+        0x18: ("GCR", 0x2220),
+        0x24: ("SRCR", 0),
+        0x2C: ("BCCR", 0),
+        0x34: ("IER", 0),
+        0x38: ("ISR", 0),
+        0x3C: ("ICR", 0),
+        0x40: ("LIPCR", 0),
+        0x44: ("CPSR", 0),
+        0x48: ("CDSR", 0),
+        **{
+            base + offset: (f"L{number}{name}", value)
+            for number, base in _LAYER_OFFSETS.items()
+            for offset, (name, value) in LAYER_REGISTERS.items()
+        },
+    }
+    READ_ONLY = ("ISR",)
+
+    def __init__(self, chip: Chip) -> None:
+        super().__init__(chip, "LTDC", 0x4001_6800, ("APB2", 26))
+        self._layers: list[Layer] = []
+        self._colours = {number: [0] * 256 for number in _LAYER_OFFSETS}
+        for number in _LAYER_OFFSETS:
+            self._writers[f"L{number}CLUTWR"] = functools.partial(self._set_colour, number)
+
+    def reset(self) -> None:
+        super().reset()
+        self._layers = []
+        self._started_at = 0.0
+        self.timeline.cancel(self._vertical_blank)
+        self.timeline.cancel(self._line_reached)
+        self.changed()
+
+    @property
+    def is_running(self) -> bool:
+        enabled = self.values["GCR"] & GCR_LTDCEN and not self.chip.rcc.why_unclocked(self)
+        return bool(enabled and self.chip.rcc.pixel_hz)
+
+    @property
+    def horizontal(self) -> Axis:
+        return self._axis(16, 12)
+
+    @property
+    def vertical(self) -> Axis:
+        return self._axis(0, 11)
+
+    def bytes_per_second(self, memory: Memory) -> float:
+        """How much of this memory's bandwidth scan-out takes."""
+        if not self.is_running:
+            return 0
+        layers = [
+            layer for layer in self._layers if self.chip.engine.memory_at(layer.address) is memory
+        ]
+        return sum(layer.line_bytes * layer.height for layer in layers) / self._frame_seconds
+
+    def picture(self) -> Pixels:
+        import numpy as np
+
+        from fwkit.flash.virtual.display import pixels
+
+        if not self._layers:
+            raise Stop(
+                "no layer of the LTDC is on; a layer's registers take effect on a write to SRCR"
+            )
+        horizontal, vertical = self.horizontal, self.vertical
+        picture = np.empty((vertical.active, horizontal.active, 3), np.int32)
+        picture[:] = pixels.rgb(self.values["BCCR"])
+        for layer in self._layers:
+            layer.draw(self.chip.bus, picture, horizontal.start, vertical.start)
+        return picture
+
+    def changed(self) -> None:
+        requests = self.values["ISR"] & self.values["IER"] & (LINE_EVENT | RELOAD_EVENT)
+        self.chip.nvic.set_line(INTERRUPT, bool(requests))
+        if not self.is_running:
+            return
+        if self.values["SRCR"] & SRCR_VBR and not self.timeline.is_scheduled(self._vertical_blank):
+            vertical = self.vertical
+            self.timeline.after(self._until(vertical.start + vertical.active), self._vertical_blank)
+        # As on silicon, a flag is raised only while its interrupt is enabled.
+        if self.values["IER"] & ~self.values["ISR"] & LINE_EVENT:
+            self.timeline.after(self._until(self.values["LIPCR"]), self._line_reached)
+
+    def write_GCR(self, value: int) -> None:
+        if value & ~self.values["GCR"] & GCR_LTDCEN:
+            if not self.chip.rcc.pixel_hz:
+                raise Stop("the LTDC was enabled without a pixel clock: PLLSAI is off or not ready")
+            self._started_at = self.timeline.seconds
+        self.values["GCR"] = value
+        self.chip.update_memories()
+
+    def write_SRCR(self, value: int) -> None:
+        self.values["SRCR"] |= value & SRCR_VBR
+        if value & SRCR_IMR:
+            self._reload()
+
+    def write_ICR(self, value: int) -> None:
+        self.values["ISR"] &= ~value
+
+    def read_CPSR(self) -> int:
+        x, y = self._position()
+        return x << 16 | y
+
+    def read_CDSR(self) -> int:
+        x, y = self._position()
+        horizontal, vertical = self.horizontal, self.vertical
+        flags = (
+            0 <= y - vertical.start < vertical.active,
+            0 <= x - horizontal.start < horizontal.active,
+            y < vertical.sync,
+            x < horizontal.sync,
+        )
+        return sum(flag << bit for bit, flag in enumerate(flags))
+
+    def _axis(self, low: int, width: int) -> Axis:
+        # Each register holds a running total, less one.
+        ends = [field(self.values[n], low, width) + 1 for n in ("SSCR", "BPCR", "AWCR", "TWCR")]
+        return Axis(ends[0], ends[1] - ends[0], ends[2] - ends[1], ends[3] - ends[2])
+
+    @property
+    def _frame_seconds(self) -> float:
+        return sum(self.horizontal) * sum(self.vertical) / self.chip.rcc.pixel_hz
+
+    def _position(self) -> tuple[int, int]:
+        if not self.is_running:
+            return 0, 0
+        self.chip.bus.volatility = Volatility.FOLLOWS_TIME
+        pixels = int((self.timeline.seconds - self._started_at) * self.chip.rcc.pixel_hz)
+        line, x = divmod(pixels, sum(self.horizontal))
+        return x, line % sum(self.vertical)
+
+    def _until(self, line: int) -> float:
+        """The seconds until a line next starts."""
+        offset = line / sum(self.vertical) * self._frame_seconds
+        return (self._started_at + offset - self.timeline.seconds) % self._frame_seconds
+
+    def _shadow_layers(self) -> Iterator[Layer]:
+        for number in _LAYER_OFFSETS:
+            values = {name: self.values[f"L{number}{name}"] for name, _ in LAYER_REGISTERS.values()}
+            if values["CR"] & 1:
+                yield Layer(number, values, self._colours[number])
+
+    def _reload(self) -> None:
+        self._layers = list(self._shadow_layers())
+        for layer in self._layers:
+            layer.memory(self.chip.bus)
+        self.values["ISR"] |= self.values["IER"] & RELOAD_EVENT
+        self.chip.update_memories()
+
+    def _vertical_blank(self) -> None:
+        self.values["SRCR"] = 0
+        self._reload()
+        self.changed()
+
+    def _line_reached(self) -> None:
+        self.values["ISR"] |= self.values["IER"] & LINE_EVENT
+        self.changed()
+
+    def _set_colour(self, layer: int, value: int) -> None:
+        self._colours[layer][value >> 24] = value | 0xFF00_0000

@@ -1,0 +1,312 @@
+"""Unicorn with our hooks attached: memory, and running until something needs Python.
+
+Every page goes through our own page-miss hook. That gives aliases, the MPU and faults on the very
+instruction, and lets stores to pages without code take Unicorn's fast path. Unicorn's memory
+hooks are not used: they are slow, and they corrupt the state of an IT block.
+"""
+
+import ctypes
+import mmap
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import unicorn
+from unicorn import arm_const, unicorn_const
+from unicorn.unicorn_py3.unicorn import uclib
+
+from fwkit.flash.virtual import native
+from fwkit.flash.virtual.native import NEVER, PAGE_BYTES, Exit, RegionKind
+from fwkit.flash.virtual.registers import Registers
+from fwkit.flash.virtual.status import CallStack
+
+TRANSLATION_BUFFER_BYTES = 32 << 20
+_FETCH_ERRORS = (unicorn_const.UC_ERR_FETCH_UNMAPPED, unicorn_const.UC_ERR_FETCH_PROT)
+
+
+def _address_of(function: object) -> ctypes.c_void_p:
+    return ctypes.cast(function, ctypes.c_void_p)  # type: ignore[arg-type]
+
+
+def _pointer_to(buffer: mmap.mmap) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+
+
+def _check(error: int) -> None:
+    if error:
+        raise unicorn.UcError(error)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A range of flash or RAM."""
+
+    start: int
+    contents: mmap.mmap
+    region: native.Region
+
+    @property
+    def kind(self) -> RegionKind:
+        return RegionKind(self.region.kind)
+
+
+class Engine:
+    def __init__(
+        self,
+        read_device: Callable[[int, int], int],
+        write_device: Callable[[int, int, int], None],
+    ) -> None:
+        self._hooks = native.library()
+        self._state = mmap.mmap(-1, self._hooks.machine_size())
+        self._machine = _pointer_to(self._state)
+        self.shared = native.Shared.from_buffer(self._state)
+
+        # UC_MODE_MCLASS would force a Cortex-M33.
+        self._unicorn = unicorn.Uc(
+            unicorn_const.UC_ARCH_ARM, unicorn_const.UC_MODE_THUMB, arm_const.UC_CPU_ARM_CORTEX_M4
+        )
+        self._unicorn.ctl_set_tcg_buffer_size(TRANSLATION_BUFFER_BYTES)
+        self._unicorn.ctl_set_tlb_mode(unicorn_const.UC_TLB_VIRTUAL)
+        self._unicorn.ctl_exits_enabled(True)
+        self._handle = self._unicorn._uch
+        self._power_on_context = self._unicorn.context_save()
+        self.registers = Registers(self._handle)
+
+        shared = self.shared
+        shared.engine = self._handle
+        shared.read_register = _address_of(uclib.uc_reg_read)
+        shared.write_register = _address_of(uclib.uc_reg_write)
+        shared.stop = _address_of(uclib.uc_emu_stop)
+        shared.control = _address_of(uclib.uc_ctl)
+        shared.read_device = native.ReadDevice(read_device)
+        shared.write_device = native.WriteDevice(write_device)
+        shared.next_event = shared.instruction_limit = NEVER
+        shared.generation = 1
+        self._add_hook(unicorn_const.UC_HOOK_BLOCK, self._hooks.on_block)
+        self._add_hook(unicorn_const.UC_HOOK_TLB_FILL, self._hooks.on_page_miss)
+        self._add_hook(unicorn_const.UC_HOOK_INTR, self._hooks.on_trap)
+
+        self.memories: list[Memory] = []
+        self._regions = iter(shared.regions)
+        self._windows: list[native.Window] = []
+        self._instruction_hook: ctypes.c_size_t | None = None
+        self._exits: frozenset[int] = frozenset()
+        self._stale_pages = False
+        self._stale_code = False
+        self._stale_ranges: list[tuple[int, int]] = []
+
+    # The memory map
+
+    def add_memory(self, kind: RegionKind, start: int, size_bytes: int, fill: int) -> Memory:
+        contents = mmap.mmap(-1, size_bytes)
+        pointer = _pointer_to(contents)
+        ctypes.memset(pointer, fill, size_bytes)
+        self._unicorn.mem_map_ptr(start, size_bytes, unicorn_const.UC_PROT_ALL, pointer)
+        if kind == RegionKind.FLASH:
+            self._add_window(start + native.FLASH_WRITE_WINDOW, size_bytes, start)
+        memory = Memory(start, contents, self._add_region(kind, start, size_bytes, start, pointer))
+        self.memories.append(memory)
+        return memory
+
+    def add_alias(self, start: int, of: Memory) -> None:
+        region = self._add_region(of.kind, start, len(of.contents), of.start, of.region.bytes)
+        self.memories.append(Memory(start, of.contents, region))
+
+    def add_devices(self, start: int, size_bytes: int) -> None:
+        self._add_window(start, size_bytes, start)
+        self._add_region(RegionKind.DEVICE, start, size_bytes, start, None)
+
+    def memory_at(self, address: int, size_bytes: int = 1) -> Memory | None:
+        for memory in self.memories:
+            if 0 <= address - memory.start <= len(memory.contents) - size_bytes:
+                return memory
+        return None
+
+    def set_ready(self, memory: Memory, ready: bool) -> None:
+        if memory.region.ready != ready:
+            memory.region.ready = ready
+            self.permissions_changed()
+
+    def allows(self, address: int, access: int) -> bool:
+        """Whether the MPU lets the core, in its present mode, make this access."""
+        return bool(self._hooks.allowed_accesses(self._machine, address) & access)
+
+    def permissions_changed(self) -> None:
+        self.shared.generation += 1
+        self._stale_pages = True
+        self.pause()
+
+    def flash_changed(self) -> None:
+        self._stale_code = True
+
+    def ram_changed(self, address: int, size_bytes: int) -> None:
+        """Something other than the core has written RAM."""
+        self.disturb()
+        pages = range(address - address % PAGE_BYTES, address + size_bytes, PAGE_BYTES)
+        for page in pages:
+            if self._hooks.page_holds_code(self._machine, page):
+                self._stale_ranges.append((page, page + PAGE_BYTES))
+
+    # Running
+
+    def reset(self) -> None:
+        self._unicorn.context_restore(self._power_on_context)
+        self._hooks.restart(self._machine)
+        self.permissions_changed()
+
+    def disturb(self) -> None:
+        """Say that a loop which was only waiting may now see something new."""
+        self._hooks.disturb(self._machine)
+
+    def pause(self) -> None:
+        """From a device: end the run after the present block."""
+        self.shared.deadline = self.shared.attention = 0
+
+    def abort(self) -> None:
+        """From a device: end the run at once. It cannot be resumed."""
+        self.pause()
+        uclib.uc_emu_stop(self._handle)
+
+    def next_instruction(self) -> native.Instruction:
+        instruction = native.Instruction()
+        first, second = self.halfwords(self.registers["pc"])
+        self._hooks.decode(instruction, self.registers["pc"], first, second)
+        return instruction
+
+    def halfwords(self, address: int) -> tuple[int, int]:
+        memory = self.memory_at(address)
+        code = (
+            memory.contents[address - memory.start : address - memory.start + 4] if memory else b""
+        )
+        return int.from_bytes(code[:2], "little"), int.from_bytes(code[2:], "little")
+
+    def step(self) -> Exit:
+        """Run one instruction, even inside an IT block."""
+        instruction = self.next_instruction()
+        self.shared.instruction_limit = self.shared.instructions + 1
+        try:
+            return self.run(NEVER, {instruction.address + instruction.size_bytes})
+        finally:
+            self.shared.instruction_limit = NEVER
+
+    def run(self, deadline: int, breakpoints: Collection[int]) -> Exit:
+        """Run to the first block at or after the cycle `deadline`, unless something comes first."""
+        shared = self.shared
+        self._prepare(frozenset(breakpoints))
+        shared.deadline = deadline
+        shared.attention = 0
+        shared.exit = Exit.NONE
+        start = self.registers["pc"] | self.registers.thumb
+        error = uclib.uc_emu_start(self._handle, start, 0, 0, 0)
+        self._hooks.end_run(self._machine, self.registers["pc"])
+
+        if shared.exit:
+            return Exit(shared.exit)
+        if error in _FETCH_ERRORS:
+            return Exit.NOT_EXECUTABLE
+        if error and not self.registers.thumb:
+            return Exit.NOT_THUMB
+        if error == unicorn_const.UC_ERR_INSN_INVALID:
+            # Unicorn says the same after it has carried out WFE or YIELD.
+            return Exit.UNDEFINED if shared.cut_short else Exit.NONE
+        _check(error)
+        return Exit.SLEEP if shared.slept else Exit.NONE
+
+    # The profile
+
+    def settle_profile(self) -> None:
+        shared = self.shared
+        self._hooks.charge_sample(self._machine, shared.now_cycles, shared.now_instructions)
+
+    def call_stacks(self) -> list[CallStack]:
+        self.settle_profile()
+        frames = self._hooks.frames(self._machine)
+        callers: list[tuple[int, ...]] = [()]
+        stacks = []
+        for sample in self._hooks.samples(self._machine)[: self.shared.samples_used]:
+            while len(callers) <= sample.frame:  # a frame comes after its parent
+                frame = frames[len(callers)]
+                callers.append((*callers[frame.parent], frame.return_address - 2))
+            stacks.append(
+                CallStack(
+                    (*callers[sample.frame], sample.address),
+                    sample.cycles,
+                    sample.instructions,
+                    sample.measured_cycles,
+                    sample.measured_instructions,
+                )
+            )
+        return stacks
+
+    # Unicorn's side
+
+    def _prepare(self, exits: frozenset[int]) -> None:
+        """Make the changes that are not safe while Unicorn is running."""
+        shared = self.shared
+        watching = any(
+            (
+                shared.exact,
+                shared.trap_unaligned,
+                shared.trap_divide,
+                shared.mpu_splits_pages,
+                shared.watchpoints_set,
+            )
+        )
+        if watching != shared.watching_instructions:
+            self._watch_instructions(watching)
+        if exits != self._exits:
+            self._stale_ranges += [(at - 2, at + 4) for at in exits ^ self._exits]
+            self._unicorn.ctl_set_exits(list(exits))
+            self._exits = exits
+
+        if self._stale_code:
+            self._drop_flash_translations()
+        for start, end in self._stale_ranges:
+            memory = self.memory_at(end - 4)
+            if memory:
+                self._unicorn.ctl_remove_cache(max(start, memory.start), end)
+        self._stale_ranges.clear()
+        if self._stale_pages:
+            uclib.uc_ctl(self._handle, native.FLUSH_TLB)
+            self._stale_pages = False
+
+    def _drop_flash_translations(self) -> None:
+        self._hooks.forget_blocks(self._machine)
+        for memory in self.memories:
+            if memory.kind == RegionKind.FLASH:
+                self._stale_ranges.append((memory.start, memory.start + len(memory.contents)))
+        self._stale_code = False
+
+    def _watch_instructions(self, watching: bool) -> None:
+        if self._instruction_hook is None:
+            hook = self._add_hook(unicorn_const.UC_HOOK_CODE, self._hooks.on_instruction)
+            self._instruction_hook = hook
+        else:
+            _check(uclib.uc_hook_del(self._handle, self._instruction_hook))
+            self._instruction_hook = None
+        self.shared.watching_instructions = watching
+        self._unicorn.ctl_flush_tb()
+
+    def _add_hook(self, kind: int, function: object) -> ctypes.c_size_t:
+        hook = ctypes.c_size_t()
+        everywhere = (1, 0)
+        _check(
+            uclib.uc_hook_add(
+                self._handle, hook, kind, _address_of(function), self._machine, *everywhere
+            )
+        )
+        return hook
+
+    def _add_window(self, physical_start: int, size_bytes: int, start: int) -> None:
+        window = native.Window(self._machine, start)
+        self._windows.append(window)
+        reader = (_address_of(self._hooks.on_device_read), ctypes.byref(window))
+        writer = (_address_of(self._hooks.on_device_write), ctypes.byref(window))
+        _check(uclib.uc_mmio_map(self._handle, physical_start, size_bytes, *reader, *writer))
+
+    def _add_region(
+        self, kind: RegionKind, start: int, size_bytes: int, physical: int, pointer: int | None
+    ) -> native.Region:
+        region: native.Region = next(self._regions)
+        region.bytes, region.kind, region.ready = pointer, kind, True
+        region.start, region.size_bytes, region.physical_start = start, size_bytes, physical
+        return region

@@ -1,0 +1,339 @@
+/* The part of the virtual board that runs on every block or instruction, built for the host.
+ *
+ * Unicorn executes the code. These hooks keep the time, decide which pages may be reached and
+ * hand control back to Python, between two blocks, whenever something else has to happen.
+ * Unicorn's own constants (UC_...) arrive as -D options, from its Python binding.
+ */
+#ifndef MACHINE_H
+#define MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+
+#define NEVER UINT64_MAX
+#define PAGE_BYTES 1024u /* Unicorn's page on Arm */
+#define SP 13
+#define LR 14
+#define PC 15
+#define NO_REGISTER 0xFF
+
+/* ---- Decoded code ---- */
+
+enum Kind {
+    ALU,
+    DIVIDE,
+    SINGLE,   /* a load or store of one core register */
+    MULTIPLE, /* any other load or store, the FPU's included */
+    TABLE_BRANCH,
+    BRANCH,
+    IF_THEN,
+    SYSTEM,
+    FP_MOVE,
+    FP_ARITHMETIC,
+    FP_DIVIDE,
+};
+
+enum InstructionFlag {
+    LOADS = 1 << 0,
+    STORES = 1 << 1,
+    MUST_ALIGN = 1 << 2,
+    USES_FPU = 1 << 3,
+    JUMPS = 1 << 4,
+    CALLS = 1 << 5,
+    INDIRECT = 1 << 6, /* the target comes from a register or from memory */
+    CONDITIONAL = 1 << 7,
+    SETS_MASKS = 1 << 8, /* may let a pending interrupt in */
+    SLEEPS = 1 << 9,
+    SIGNED = 1 << 10,
+};
+
+typedef struct {
+    uint32_t address;
+    uint16_t flags;
+    uint8_t size_bytes;
+    uint8_t kind;
+    uint16_t results; /* core registers written, as a mask; a written-back base is not one */
+
+    /* The lowest address is base + (index << shift) + offset. A division is base / index. */
+    uint8_t base, index, shift;
+    uint8_t unit_bytes, transfers;
+    int32_t offset;
+
+    uint32_t fp_operands, fp_results; /* masks of S registers */
+    uint8_t cycles;                   /* by the manual's table, then in its place in a block */
+    uint16_t starts_at;               /* cycles from the start of its block */
+} Instruction;
+
+typedef struct Block {
+    uint32_t address, size_bytes;
+    struct Block *next_in_bucket;
+    Instruction *first, *last;
+    uint32_t instructions, cycles;
+    uint32_t flags;      /* of all its instructions */
+    uint32_t generation; /* of the memory map under which it was last allowed to run */
+    uint32_t checksum;
+    uint16_t first_fp_at;   /* when its first FPU instruction starts */
+    uint16_t fpu_busy_for;  /* what is left of a VDIV or VSQRT when it ends */
+    uint8_t refill_cycles;  /* extra when its last instruction jumps */
+    uint8_t landing_cycles; /* extra when it is jumped to */
+    bool counts;            /* part of a loop that counts its turns, so never skipped */
+    struct Sample *sample;  /* the last one charged, which saves a look-up */
+} Block;
+
+/* ---- What Python reads and writes; native.py mirrors these layouts ---- */
+
+enum Exit {
+    EXIT_NONE,
+    EXIT_DEADLINE,
+    EXIT_IDLE,
+    EXIT_TRAP, /* SVC, BKPT or an exception return */
+    EXIT_FPU,  /* the next block uses an FPU that is guarded */
+    EXIT_MASKS,
+    EXIT_WATCHPOINT,
+    EXIT_NOT_EXECUTABLE,
+    EXIT_NO_MEMORY,
+    EXIT_PROTECTED,
+    EXIT_UNALIGNED,
+    EXIT_UNALIGNED_DEVICE,
+    EXIT_DIVIDE_BY_ZERO,
+};
+
+enum RegionKind { REGION_FLASH, REGION_RAM, REGION_CCM, REGION_SDRAM, REGION_DEVICE };
+
+typedef struct {
+    uint8_t *bytes;
+    uint32_t start, size_bytes;
+    uint32_t physical_start; /* differs from `start` for an alias */
+    uint32_t kind;
+    uint32_t ready;
+} Region;
+
+typedef struct {
+    uint32_t base, attributes; /* MPU_RBAR and MPU_RASR */
+} MpuRegion;
+
+typedef struct {
+    uint32_t start, size_bytes, accesses; /* LOADS, STORES or both */
+} Watchpoint;
+
+/* All in cycles of the core. */
+typedef struct {
+    uint32_t word_cycles, read_latency, precharge, activate;
+    uint32_t refresh_interval, refresh_cycles;
+    uint32_t row_shift, bank_shift;
+    uint32_t read_burst;
+    uint32_t slowdown_q8; /* 256 / the share of the SDRAM's time that scan-out leaves free */
+} SdramTiming;
+
+#define REGIONS 16
+#define MPU_REGIONS 8
+#define WATCHPOINTS 4
+
+typedef struct {
+    void *engine;
+    int (*read_register)(void *engine, int id, void *value);
+    int (*write_register)(void *engine, int id, const void *value);
+    int (*stop)(void *engine);
+    int (*control)(void *engine, int request, ...);
+    /* Bits 33:32 of the answer are a Volatility. */
+    uint64_t (*read_device)(uint32_t address, uint32_t size_bytes);
+    void (*write_device)(uint32_t address, uint32_t size_bytes, uint32_t value);
+
+    uint64_t cycles, instructions;         /* to the end of the running block */
+    uint64_t now_cycles, now_instructions; /* to the instruction that is reaching a device */
+    uint64_t deadline, next_event, instruction_limit;
+    uint64_t attention; /* the block hook looks at nothing else until this cycle */
+    uint32_t pc;        /* of the instruction that is reaching a device, or that faulted */
+
+    uint32_t exit, trap, fault_address, fault_is_store;
+    uint32_t slept;     /* the run ended after a WFI */
+    uint32_t cut_short; /* it ended inside a block */
+
+    uint32_t exact, watching_instructions;
+    uint32_t fpu_guarded, interrupt_masked;
+    uint32_t trap_unaligned, trap_divide;
+    uint32_t counter_running, counter_offset; /* DWT_CYCCNT */
+    uint32_t generation;
+    uint32_t flash_control; /* FLASH_ACR */
+    uint32_t mpu_control, mpu_splits_pages;
+    uint32_t watchpoints_set, watchpoints_hit;
+    uint32_t measuring, frame, samples_used, profile_full;
+
+    SdramTiming sdram;
+    MpuRegion mpu[MPU_REGIONS];
+    Watchpoint watchpoints[WATCHPOINTS];
+    Region regions[REGIONS];
+} Shared;
+
+enum Volatility {
+    STEADY,     /* the same until a write or an event */
+    FOLLOWS_TIME,
+    HAS_EFFECT,
+};
+
+typedef struct Sample {
+    uint64_t cycles, instructions, measured_cycles, measured_instructions;
+    uint32_t frame, address;
+} Sample;
+
+/* A call on the stack. Frame 0 is the root. */
+typedef struct {
+    uint32_t parent, return_address;
+} Frame;
+
+/* ---- The hooks' own state ---- */
+
+typedef struct {
+    Block *anchor; /* a block of the loop being watched */
+    uint64_t look_at, interval;
+    uint64_t effects, timer_reads, polls; /* the machine's counts, when last looked at */
+    uint64_t began, cycles, instructions;
+    uint32_t registers[16], steps[16];
+    uint32_t counters; /* registers that have moved by the same step in every turn */
+    uint32_t turns, skips;
+} Wait;
+
+#define CODE_LINES 64
+#define DATA_LINES 8
+#define WRITE_QUEUE 16
+
+typedef struct {
+    uint32_t line; /* its address / 16, or 0 */
+    uint64_t used;
+} CacheLine;
+
+typedef struct {
+    CacheLine code[CODE_LINES], data[DATA_LINES];
+    uint8_t code_hint[1024]; /* where a line probably is */
+    uint64_t uses;
+    uint32_t fetched; /* the line or word that instructions are coming from */
+    uint32_t prefetched;
+    uint64_t prefetched_at;
+
+    uint32_t open_rows[4], burst_start, burst_end;
+    uint64_t sdram_free_q8, next_refresh;
+    uint64_t writes_done[WRITE_QUEUE];
+    uint32_t writes;
+} MemoryState;
+
+#define BUCKETS (1 << 15)
+#define BLOCKS (1 << 16)
+#define INSTRUCTIONS (1 << 19)
+#define LONGEST_BLOCK 512
+#define SAMPLES (1 << 19)
+#define FRAMES (1 << 17)
+#define CODE_PAGE_SLOTS (1 << 16)
+
+typedef struct {
+    Shared shared;
+
+    Block *block;             /* the running one, or NULL */
+    Instruction *next;        /* the first of its instructions not yet seen by a hook */
+    const Instruction *fell_from; /* the instruction before the next block, unless it jumped */
+    bool jumped;
+    uint64_t fpu_free_at;
+    uint64_t effects, timer_reads, polls; /* counts that tell work from waiting */
+    uint32_t steady_address, steady_size, steady_value; /* the last steady read of a device */
+    bool memory_closed;
+
+    Wait wait;
+    MemoryState memory;
+
+    Sample *sample;
+    uint64_t sampled_cycles, sampled_instructions;
+    uint32_t frames_used;
+
+    uint32_t blocks_used, instructions_used;
+    bool holds_code[CODE_PAGE_SLOTS];
+    Block *buckets[BUCKETS];
+    Block blocks[BLOCKS];
+    Instruction decoded[INSTRUCTIONS];
+    Sample samples[SAMPLES];
+    Frame frames[FRAMES];
+    uint32_t sample_slots[2 * SAMPLES], frame_slots[2 * FRAMES];
+} Machine;
+
+static inline uint32_t read_special(const Machine *m, int id) {
+    uint32_t value = 0;
+    m->shared.read_register(m->shared.engine, id, &value);
+    return value;
+}
+
+/* R0 to R14. Unicorn does not keep the PC up to date inside a block. */
+static inline uint32_t read_register(const Machine *m, unsigned number) {
+    int id = number == SP ? UC_ARM_REG_SP : number == LR ? UC_ARM_REG_LR : UC_ARM_REG_R0 + number;
+    return read_special(m, id);
+}
+
+static inline uint32_t effective_address(const Machine *m, const Instruction *instruction) {
+    uint32_t address = (uint32_t)instruction->offset;
+    if (instruction->base != NO_REGISTER)
+        address += read_register(m, instruction->base);
+    if (instruction->index != NO_REGISTER)
+        address += read_register(m, instruction->index) << instruction->shift;
+    return address;
+}
+
+/* The cycle at which an instruction of the running block starts. */
+static inline uint64_t start_of(const Machine *m, const Instruction *instruction) {
+    return m->shared.cycles - m->block->cycles + instruction->starts_at;
+}
+
+static inline const Region *region_at(const Machine *m, uint32_t address) {
+    for (const Region *region = m->shared.regions; region->size_bytes; region++)
+        if (address - region->start < region->size_bytes)
+            return region;
+    return NULL;
+}
+
+/* Pages share slots, which at worst makes a page of data slower to write. */
+static inline bool *holds_code(Machine *m, uint32_t address) {
+    return &m->holds_code[((address / PAGE_BYTES) ^ (address >> 28 << 12)) % CODE_PAGE_SLOTS];
+}
+
+/* There is no C library here. */
+static inline void clear(void *start, size_t size_bytes) {
+    for (size_t offset = 0; offset < size_bytes; offset++)
+        ((uint8_t *)start)[offset] = 0;
+}
+
+/* decode.c */
+EXPORT void decode(Instruction *instruction, uint32_t address, uint16_t first, uint16_t second);
+
+/* core_timing.c */
+#define TYPICAL_DIVIDE_CYCLES 7
+void price_block(Block *block);
+int neighbour_cycles(const Instruction *previous, const Instruction *instruction);
+unsigned divide_cycles(uint32_t dividend, uint32_t divisor, bool is_signed);
+
+/* memory_timing.c */
+uint32_t fetch_stall(Machine *m, const Instruction *instruction);
+uint32_t access_stall(Machine *m, const Instruction *instruction, uint32_t address);
+
+/* blocks.c */
+EXPORT void forget_blocks(Machine *m);
+Block *build_block(Machine *m, uint32_t address, uint32_t size_bytes);
+Block *vet_block(Machine *m, Block *block);
+
+/* protection.c */
+#define EXECUTES (1 << 2) /* beside LOADS and STORES */
+EXPORT unsigned allowed_accesses(const Machine *m, uint32_t address);
+bool is_device_memory(const Machine *m, uint32_t address);
+
+/* waiting.c */
+bool waits_for_ever(Machine *m, Block *block);
+
+/* profile.c */
+EXPORT void charge_sample(Machine *m, uint64_t cycles, uint64_t instructions);
+void forget_profile(Machine *m);
+void choose_sample(Machine *m, Block *block);
+void follow_jump(Machine *m, const Instruction *jump, uint32_t target);
+
+#endif

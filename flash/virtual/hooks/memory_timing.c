@@ -1,0 +1,164 @@
+/* The cycles that the core waits for memory: flash behind its accelerator, SRAM and SDRAM.
+ *
+ * The structure follows ST's description of the accelerator and the FMC. No published
+ * measurement covers it, so every figure here is an estimate.
+ */
+#include "machine.h"
+
+#define ACR_LATENCY 0xFu
+#define ACR_PRFTEN (1u << 8)
+#define ACR_ICEN (1u << 9)
+#define ACR_DCEN (1u << 10)
+
+#define LINE_BYTES 16
+#define BURST_BYTES 24     /* the FMC's read FIFO holds six words */
+#define BRIDGE_CYCLES 2    /* from the bus matrix into the FMC and back */
+#define SYSTEM_BUS 0x20000000u /* code below this address has a bus to itself */
+
+/* ---- Flash ---- */
+
+/* Whether the cache holds a line. If not, it replaces the one that was used longest ago. */
+static bool look_up(MemoryState *state, CacheLine *cache, unsigned lines, uint32_t line,
+                    uint8_t *found) {
+    unsigned oldest = 0;
+    for (unsigned slot = 0; slot < lines && cache[*found].line != line; slot++) {
+        if (cache[slot].line == line)
+            *found = slot;
+        else if (cache[slot].used < cache[oldest].used)
+            oldest = slot;
+    }
+    bool hit = cache[*found].line == line;
+    if (!hit)
+        *found = oldest;
+    cache[*found] = (CacheLine){line, ++state->uses};
+    return hit;
+}
+
+static uint32_t fetch_line(Machine *m, uint32_t line, uint64_t now) {
+    MemoryState *state = &m->memory;
+    uint32_t control = m->shared.flash_control;
+    uint32_t stall = control & ACR_LATENCY;
+    uint8_t *hint = &state->code_hint[line % sizeof state->code_hint];
+
+    if ((control & ACR_ICEN) && look_up(state, state->code, CODE_LINES, line, hint))
+        stall = 0;
+    else if ((control & ACR_PRFTEN) && line == state->prefetched)
+        stall = state->prefetched_at > now ? (uint32_t)(state->prefetched_at - now) : 0;
+
+    state->prefetched = line + 1;
+    state->prefetched_at = now + stall + (control & ACR_LATENCY) + 1;
+    return stall;
+}
+
+static uint32_t read_flash(Machine *m, uint32_t address) {
+    MemoryState *state = &m->memory;
+    uint32_t control = m->shared.flash_control;
+    uint8_t slot = 0;
+
+    if ((control & ACR_DCEN) && look_up(state, state->data, DATA_LINES, address / LINE_BYTES, &slot))
+        return 0;
+    state->prefetched_at += control & ACR_LATENCY; /* data goes first at the flash's one port */
+    return control & ACR_LATENCY;
+}
+
+/* ---- SDRAM ---- */
+
+/* Occupy the SDRAM for an access that is ready at `now`, and give the cycle when it is done. */
+static uint64_t use_sdram(Machine *m, uint32_t address, uint64_t now, uint32_t cycles) {
+    MemoryState *state = &m->memory;
+    const SdramTiming *timing = &m->shared.sdram;
+    uint32_t *open_row = &state->open_rows[(address >> timing->bank_shift) % 4];
+    uint32_t row = address >> timing->row_shift;
+
+    if (state->sdram_free_q8 < now << 8)
+        state->sdram_free_q8 = now << 8;
+    uint64_t start = state->sdram_free_q8 >> 8;
+    if (start >= state->next_refresh) {
+        uint64_t since_refresh = (start - state->next_refresh) % timing->refresh_interval;
+        if (since_refresh < timing->refresh_cycles)
+            cycles += timing->refresh_cycles - (uint32_t)since_refresh;
+        state->next_refresh = start - since_refresh + timing->refresh_interval;
+        for (unsigned bank = 0; bank < 4; bank++)
+            state->open_rows[bank] = 0;
+    }
+    if (*open_row != row)
+        cycles += timing->activate + (*open_row ? timing->precharge : 0);
+    *open_row = row;
+
+    state->sdram_free_q8 += (uint64_t)cycles * timing->slowdown_q8;
+    return state->sdram_free_q8 >> 8;
+}
+
+static uint32_t read_sdram(Machine *m, uint32_t address, uint64_t now) {
+    MemoryState *state = &m->memory;
+    const SdramTiming *timing = &m->shared.sdram;
+    bool anticipated = address >= state->burst_start && address < state->burst_end;
+    uint32_t cycles = timing->word_cycles;
+
+    if (!anticipated)
+        cycles += timing->read_latency + BRIDGE_CYCLES;
+    if (!anticipated && timing->read_burst) {
+        state->burst_start = address & ~3u;
+        state->burst_end = state->burst_start + BURST_BYTES;
+    }
+    /* The core's own price already holds one cycle for the data. */
+    return (uint32_t)(use_sdram(m, address, now, cycles) - now) - 1;
+}
+
+/* The core goes on at once, unless the FMC's queue of writes is full. */
+static uint32_t write_sdram(Machine *m, uint32_t address, uint64_t now) {
+    MemoryState *state = &m->memory;
+    uint64_t *slot = &state->writes_done[state->writes++ % WRITE_QUEUE];
+    uint32_t stall = *slot > now ? (uint32_t)(*slot - now) : 0;
+
+    state->burst_end = 0;
+    *slot = use_sdram(m, address, now + stall, m->shared.sdram.word_cycles);
+    return stall;
+}
+
+/* ---- For the instruction hook ---- */
+
+uint32_t fetch_stall(Machine *m, const Instruction *i) {
+    MemoryState *state = &m->memory;
+    bool in_flash = i->address < SYSTEM_BUS;
+    uint32_t unit_bytes = in_flash ? LINE_BYTES : 4;
+    uint32_t stall = 0;
+
+    for (uint32_t address = i->address; address < i->address + i->size_bytes; address += 2) {
+        uint32_t unit = address & ~(unit_bytes - 1);
+        if (unit == state->fetched)
+            continue;
+        state->fetched = unit;
+        const Region *region = region_at(m, address);
+        if (region->kind == REGION_FLASH)
+            stall += fetch_line(m, unit / LINE_BYTES, start_of(m, i) + stall);
+        else if (region->kind == REGION_SDRAM)
+            stall += read_sdram(m, unit, start_of(m, i) + stall);
+    }
+    return stall;
+}
+
+uint32_t access_stall(Machine *m, const Instruction *i, uint32_t address) {
+    const Region *region = region_at(m, address);
+    uint32_t misalignment = address & (i->unit_bytes - 1);
+    /* An unaligned access is made of two aligned ones, or three for a word at an odd address. */
+    uint32_t pieces = !misalignment ? i->transfers : i->unit_bytes == 4 && address % 2 ? 3 : 2;
+    uint32_t stall = pieces - i->transfers;
+
+    if (i->address >= SYSTEM_BUS && address >= SYSTEM_BUS)
+        stall++; /* the data takes the bus from the instruction fetch */
+    if (!region || (region->kind != REGION_FLASH && region->kind != REGION_SDRAM))
+        return stall;
+
+    uint64_t now = start_of(m, i);
+    for (uint32_t piece = 0; piece < pieces; piece++) {
+        uint32_t at = address + (misalignment ? piece : 4 * piece);
+        if (region->kind == REGION_FLASH)
+            stall += read_flash(m, at);
+        else if (i->flags & LOADS)
+            stall += read_sdram(m, at, now + piece + stall);
+        else
+            stall += write_sdram(m, at, now + piece + stall);
+    }
+    return stall;
+}

@@ -1,0 +1,210 @@
+"""The C hooks in hooks/: built for the host once, cached, and mirrored with ctypes."""
+
+import ctypes
+import enum
+import functools
+import hashlib
+import importlib.metadata
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from ctypes import c_bool, c_int32, c_size_t, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
+from pathlib import Path
+
+import platformdirs
+from unicorn import arm_const, unicorn_const
+
+from fwkit.flash.errors import ProbeError
+
+SOURCES = Path(__file__).with_name("hooks")
+NEVER = 2**64 - 1
+PAGE_BYTES = 1024
+# Stores to flash are sent this far up, to a window that the flash controller serves.
+FLASH_WRITE_WINDOW = 0xE800_0000
+FLUSH_TLB = unicorn_const.UC_CTL_TLB_FLUSH | unicorn_const.UC_CTL_IO_WRITE << 30
+
+LOADS = 1 << 0
+STORES = 1 << 1
+EXECUTES = 1 << 2
+USES_FPU = 1 << 3
+
+ReadDevice = ctypes.CFUNCTYPE(c_uint64, c_uint32, c_uint32)
+WriteDevice = ctypes.CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
+
+
+class Exit(enum.IntEnum):
+    """Why a run ended. The hooks report those up to DIVIDE_BY_ZERO."""
+
+    NONE = 0
+    DEADLINE = enum.auto()
+    IDLE = enum.auto()
+    TRAP = enum.auto()
+    FPU = enum.auto()
+    MASKS = enum.auto()
+    WATCHPOINT = enum.auto()
+    NOT_EXECUTABLE = enum.auto()
+    NO_MEMORY = enum.auto()
+    PROTECTED = enum.auto()
+    UNALIGNED = enum.auto()
+    UNALIGNED_DEVICE = enum.auto()
+    DIVIDE_BY_ZERO = enum.auto()
+    UNDEFINED = enum.auto()
+    NOT_THUMB = enum.auto()
+    SLEEP = enum.auto()
+
+
+class RegionKind(enum.IntEnum):
+    FLASH = 0
+    RAM = 1
+    CCM = 2
+    SDRAM = 3
+    DEVICE = 4
+
+
+def _fields(kind: type, names: str) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
+
+
+class Instruction(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_uint32, "address"),
+        *_fields(c_uint16, "flags"),
+        *_fields(c_uint8, "size_bytes kind"),
+        *_fields(c_uint16, "results"),
+        *_fields(c_uint8, "base index shift unit_bytes transfers"),
+        *_fields(c_int32, "offset"),
+        *_fields(c_uint32, "fp_operands fp_results"),
+        *_fields(c_uint8, "cycles"),
+        *_fields(c_uint16, "starts_at"),
+    )
+
+
+class Region(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_void_p, "bytes"),
+        *_fields(c_uint32, "start size_bytes physical_start kind ready"),
+    )
+
+
+class MpuRegion(ctypes.Structure):
+    _fields_ = _fields(c_uint32, "base attributes")
+
+
+class Watchpoint(ctypes.Structure):
+    _fields_ = _fields(c_uint32, "start size_bytes accesses")
+
+
+class SdramTiming(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_uint32, "word_cycles read_latency precharge activate"),
+        *_fields(c_uint32, "refresh_interval refresh_cycles row_shift bank_shift"),
+        *_fields(c_uint32, "read_burst slowdown_q8"),
+    )
+
+
+class Shared(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_void_p, "engine read_register write_register stop control"),
+        ("read_device", ReadDevice),
+        ("write_device", WriteDevice),
+        *_fields(c_uint64, "cycles instructions now_cycles now_instructions"),
+        *_fields(c_uint64, "deadline next_event instruction_limit attention"),
+        *_fields(c_uint32, "pc exit trap fault_address fault_is_store slept cut_short"),
+        *_fields(c_uint32, "exact watching_instructions fpu_guarded interrupt_masked"),
+        *_fields(c_uint32, "trap_unaligned trap_divide counter_running counter_offset"),
+        *_fields(c_uint32, "generation flash_control mpu_control mpu_splits_pages"),
+        *_fields(c_uint32, "watchpoints_set watchpoints_hit"),
+        *_fields(c_uint32, "measuring frame samples_used profile_full"),
+        ("sdram", SdramTiming),
+        ("mpu", MpuRegion * 8),
+        ("watchpoints", Watchpoint * 4),
+        ("regions", Region * 16),
+    )
+
+
+class Sample(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_uint64, "cycles instructions measured_cycles measured_instructions"),
+        *_fields(c_uint32, "frame address"),
+    )
+
+
+class Frame(ctypes.Structure):
+    _fields_ = _fields(c_uint32, "parent return_address")
+
+
+class Window(ctypes.Structure):
+    _fields_ = (("machine", c_void_p), ("start", c_uint32))
+
+
+_PROTOTYPES: dict[str, tuple[type | None, ...]] = {  # the result, then the arguments
+    "machine_size": (c_size_t,),
+    "shared_size": (c_size_t,),
+    "decode": (None, ctypes.POINTER(Instruction), c_uint32, c_uint16, c_uint16),
+    "end_run": (None, c_void_p, c_uint32),
+    "restart": (None, c_void_p),
+    "disturb": (None, c_void_p),
+    "forget_blocks": (None, c_void_p),
+    "page_holds_code": (c_bool, c_void_p, c_uint32),
+    "allowed_accesses": (c_uint32, c_void_p, c_uint32),
+    "charge_sample": (None, c_void_p, c_uint64, c_uint64),
+    "samples": (ctypes.POINTER(Sample), c_void_p),
+    "frames": (ctypes.POINTER(Frame), c_void_p),
+}
+
+
+def _flags() -> list[str]:
+    registers = ("R0", "SP", "LR", "PC", "APSR", "IPSR", "EPSR", "CONTROL")
+    constants = {f"UC_ARM_REG_{n}": getattr(arm_const, f"UC_ARM_REG_{n}") for n in registers}
+    for name in ("UC_MEM_WRITE", "UC_MEM_FETCH", "UC_PROT_READ", "UC_PROT_WRITE", "UC_PROT_EXEC"):
+        constants[name] = getattr(unicorn_const, name)
+    constants["UC_CTL_FLUSH_TLB"] = FLUSH_TLB
+    constants["FLASH_WRITE_WINDOW"] = FLASH_WRITE_WINDOW
+    # With no libraries to build, the first compilation takes about a second.
+    flags = ["-shared", "-O2", "-g0", "-mcpu=baseline", "-fvisibility=hidden", "-Wall", "-Wextra"]
+    flags += ["-ffreestanding", "-fno-stack-protector", "-fno-sanitize=all"]
+    if sys.platform == "linux":
+        flags += ["-nostdlib", "-rtlib=none"]
+    return flags + [f"-D{name}={value}" for name, value in constants.items()]
+
+
+def _build(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        output = Path(folder, path.name)
+        command = [sys.executable, "-m", "ziglang", "cc", *_flags(), "-o", str(output)]
+        command += [str(source) for source in sorted(SOURCES.glob("*.c"))]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=False)
+        if result.returncode:
+            raise ProbeError(f"cannot build the virtual board's hooks:\n{result.stderr.strip()}")
+        output.replace(path)
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    digest = hashlib.sha256()
+    for part in (
+        sys.platform,
+        platform.machine(),
+        importlib.metadata.version("ziglang"),
+        *_flags(),
+    ):
+        digest.update(part.encode())
+    for source in sorted(SOURCES.iterdir()):
+        digest.update(source.read_bytes())
+    cache = os.environ.get("FWKIT_CACHE_DIR") or platformdirs.user_cache_dir("fwkit")
+    suffix = {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")
+    path = Path(cache, "virtual", f"hooks-{digest.hexdigest()[:24]}.{suffix}").absolute()
+    try:
+        hooks = ctypes.CDLL(str(path))
+    except OSError:  # missing or damaged
+        _build(path)
+        hooks = ctypes.CDLL(str(path))
+
+    for name, (result, *arguments) in _PROTOTYPES.items():
+        function = getattr(hooks, name)
+        function.restype, function.argtypes = result, arguments
+    assert hooks.shared_size() == ctypes.sizeof(Shared), "machine.h and native.py disagree"
+    return hooks

@@ -1,0 +1,30 @@
+"""What a virtual board can tell the host and silicon cannot."""
+
+from typing import Literal
+
+import msgspec
+
+
+class Status(msgspec.Struct, frozen=True, kw_only=True):
+    """The counts are since the last reset, and all cycles are modelled."""
+
+    mode: Literal["core", "exact-memory"]
+    stop_reason: str | None  # the core stays halted until it is reset
+    fault: str | None  # the last fault that the core took
+    idle: bool  # nothing more can happen, unless the host does something
+    instructions: int
+    cycles: int
+    seconds: float
+    measured_instructions: int | None  # between the marks on ITM port 31
+    measured_cycles: int | None
+    passed_over: list[str]
+
+
+class CallStack(msgspec.Struct, frozen=True, array_like=True):
+    """An address inside each calling instruction, outermost first, then that of a basic block."""
+
+    addresses: tuple[int, ...]
+    cycles: int
+    instructions: int
+    measured_cycles: int
+    measured_instructions: int

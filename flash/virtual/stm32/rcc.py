@@ -1,0 +1,224 @@
+"""Reset and clock control: oscillators, PLLs, the bus clocks and their limits.
+
+Registers follow ST's stm32f469xx.h; start-up times are the data sheet's typical ones.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from fwkit.flash.virtual.peripheral import Peripheral, Stop, field, megahertz
+
+if TYPE_CHECKING:
+    from fwkit.flash.virtual.chip import Chip
+
+HSI_HZ = 16_000_000
+HSE_START_SECONDS = 2e-3
+PLL_LOCK_SECONDS = 100e-6
+
+# In CR. The bit above each says that it is ready.
+HSION = 1 << 0
+HSEON = 1 << 16
+PLLON = 1 << 24
+PLLI2SON = 1 << 26
+PLLSAION = 1 << 28
+HSEBYP = 1 << 18
+_READY_BITS = (HSION | HSEON | PLLON | PLLI2SON | PLLSAION) << 1
+_PLLS = {PLLON: "PLL", PLLI2SON: "PLLI2S", PLLSAION: "PLLSAI"}
+_SYSTEM_CLOCKS = ((HSION, "HSI"), (HSEON, "HSE"), (PLLON, "the PLL"), (PLLON, "the PLL"))
+
+CCM_ENABLE = 1 << 20
+_RESET_FLAGS = {"power": 0x0E00_0000, "pin": 1 << 26, "software": 5 << 26, "watchdog": 9 << 26}
+_BUSES = {"AHB1": 0x0, "AHB2": 0x4, "AHB3": 0x8, "APB1": 0x10, "APB2": 0x14}
+
+
+class Rcc(Peripheral):
+    REGISTERS: ClassVar = {
+        0x00: ("CR", 0x83),
+        0x04: ("PLLCFGR", 0x2400_3010),
+        0x08: ("CFGR", 0),
+        0x0C: ("CIR", 0),
+        **{0x10 + offset: (f"{bus}RSTR", 0) for bus, offset in _BUSES.items()},
+        **{0x30 + offset: (f"{bus}ENR", 0) for bus, offset in _BUSES.items()},
+        0x30: ("AHB1ENR", CCM_ENABLE),
+        0x50: ("AHB1LPENR", 0x7EEF_97FF),
+        0x54: ("AHB2LPENR", 0xF1),
+        0x58: ("AHB3LPENR", 0x3),
+        0x60: ("APB1LPENR", 0xF6FE_C9FF),
+        0x64: ("APB2LPENR", 0x0C77_7F33),
+        0x70: ("BDCR", 0),
+        0x74: ("CSR", 0),
+        0x80: ("SSCGR", 0),
+        0x84: ("PLLI2SCFGR", 0x2400_3000),
+        0x88: ("PLLSAICFGR", 0x2400_3000),
+        0x8C: ("DCKCFGR", 0),
+    }
+
+    def __init__(self, chip: Chip) -> None:
+        super().__init__(chip, "RCC", 0x4002_3800)
+        assert chip.board.clock and chip.board.chip
+        self._wiring = chip.board.clock
+        self._limits = chip.board.chip
+
+    def reset(self) -> None:
+        flags = self.values["CSR"] & 0xFE00_0000
+        super().reset()
+        self.values["CSR"] = flags | _RESET_FLAGS[self.chip.reset_cause or "power"]
+
+    # What the other models ask
+
+    def why_unclocked(self, peripheral: Peripheral) -> str | None:
+        assert peripheral.gate
+        bus, bit = peripheral.gate
+        if not self.values[f"{bus}ENR"] >> bit & 1:
+            return f"{peripheral.name}'s clock is off (RCC_{bus}ENR bit {bit})"
+        if self.values[f"{bus}RSTR"] >> bit & 1:
+            return f"{peripheral.name} is held in reset (RCC_{bus}RSTR bit {bit})"
+        return None
+
+    def is_ready(self, oscillator: int) -> bool:
+        return bool(self.values["CR"] & oscillator << 1)
+
+    @property
+    def hse_hz(self) -> int:
+        return self._wiring.hse_hz or 0
+
+    @property
+    def core_hz(self) -> int:
+        source = field(self.values["CFGR"], 2, 2)
+        if source < 2:
+            system_hz = self.hse_hz if source else HSI_HZ
+        else:
+            system_hz = round(self._vco_hz(PLLON) / (2 + 2 * field(self.values["PLLCFGR"], 16, 2)))
+        prescaler = field(self.values["CFGR"], 4, 4)
+        return system_hz // (
+            (2, 4, 8, 16, 64, 128, 256, 512)[prescaler - 8] if prescaler > 7 else 1
+        )
+
+    def bus_hz(self, bus: str) -> int:
+        prescaler = field(self.values["CFGR"], {"APB1": 10, "APB2": 13}[bus], 3)
+        return self.core_hz >> max(0, prescaler - 3)
+
+    @property
+    def pixel_hz(self) -> float:
+        """The LTDC's clock, or 0 when it has none."""
+        divider = field(self.values["PLLSAICFGR"], 28, 3)
+        if not self.is_ready(PLLSAION) or divider < 2:
+            return 0
+        return self._vco_hz(PLLSAION) / divider / (2 << field(self.values["DCKCFGR"], 16, 2))
+
+    def check_limits(self) -> None:
+        core_hz = self.core_hz
+        for name, frequency_hz, limit_hz in (
+            ("the core", core_hz, self._limits.max_clock_hz),
+            ("APB1", self.bus_hz("APB1"), self._limits.max_apb1_hz),
+            ("APB2", self.bus_hz("APB2"), self._limits.max_apb2_hz),
+        ):
+            if frequency_hz > limit_hz:
+                raise Stop(
+                    f"{name} is clocked at {megahertz(frequency_hz)}, "
+                    f"above its limit of {megahertz(limit_hz)}"
+                )
+        self.chip.power.check_clock(core_hz)
+        self.chip.flash.check_clock(core_hz)
+
+    # Registers
+
+    def write_CR(self, value: int) -> None:
+        old = self.values["CR"]
+        value |= self._oscillators_in_use()
+        switched_on = value & ~old
+        self.values["CR"] = value & ~_READY_BITS | old & _READY_BITS & value << 1
+        if value & HSION:
+            self.values["CR"] |= HSION << 1
+        if switched_on & HSEON and self._hse_can_start():
+            self.timeline.after(HSE_START_SECONDS, self._hse_started)
+        for pll in _PLLS:
+            if switched_on & pll:
+                self._check_pll(pll)
+                self.timeline.after(PLL_LOCK_SECONDS, self._plls_locked)
+
+    def write_PLLCFGR(self, value: int) -> None:
+        self._configure_pll(PLLON, "PLLCFGR", value)
+
+    def write_PLLSAICFGR(self, value: int) -> None:
+        self._configure_pll(PLLSAION, "PLLSAICFGR", value)
+
+    def write_CFGR(self, value: int) -> None:
+        oscillator, name = _SYSTEM_CLOCKS[value & 3]
+        if value & 3 and not self.values["CR"] & oscillator:
+            raise Stop(f"the system clock was switched to {name}, which is off")
+        self.values["CFGR"] = value & ~0b1100 | self.values["CFGR"] & 0b1100
+
+    def write_BDCR(self, value: int) -> None:
+        self.values["BDCR"] = value & ~2 | (value & 1) << 1  # the LSE is ready at once
+
+    def write_CSR(self, value: int) -> None:
+        flags = 0 if field(value, 24) else self.values["CSR"] & 0xFE00_0000
+        self.values["CSR"] = flags | 3 * (value & 1)  # and so is the LSI
+
+    def write(self, offset: int, value: int, lanes: int) -> None:
+        for peripheral in self.chip.peripherals:
+            gate = peripheral.gate
+            if gate and offset == 0x10 + _BUSES[gate[0]] and field(value, gate[1]):
+                peripheral.reset()
+        super().write(offset, value, lanes)
+
+    def changed(self) -> None:
+        # A switch to a clock that is still starting happens once it is ready.
+        wanted = self.values["CFGR"] & 3
+        if self.is_ready(_SYSTEM_CLOCKS[wanted][0]):
+            self.values["CFGR"] = self.values["CFGR"] & ~0b1100 | wanted << 2
+        self.check_limits()
+        if self.core_hz != self.timeline.clock_hz:
+            self.timeline.set_clock(self.core_hz)
+        self.chip.update_memories()
+
+    @property
+    def _pll_source(self) -> int:
+        return HSEON if field(self.values["PLLCFGR"], 22) else HSION
+
+    def _oscillators_in_use(self) -> int:
+        """The hardware keeps these on."""
+        oscillator = _SYSTEM_CLOCKS[field(self.values["CFGR"], 2, 2)][0]
+        return oscillator | (self._pll_source if oscillator == PLLON else 0)
+
+    def _hse_can_start(self) -> bool:
+        if self._wiring.source == "crystal" and self.values["CR"] & HSEBYP:
+            raise Stop("HSE was started with HSEBYP, but this board has a crystal")
+        return bool(self.hse_hz) and not self.chip.faults.dead_crystal
+
+    def _pll_input_hz(self) -> float:
+        source_hz = self.hse_hz if self._pll_source == HSEON else HSI_HZ
+        return source_hz / max(1, field(self.values["PLLCFGR"], 0, 6))
+
+    def _vco_hz(self, pll: int) -> float:
+        return self._pll_input_hz() * field(self.values[f"{_PLLS[pll]}CFGR"], 6, 9)
+
+    def _check_pll(self, pll: int) -> None:
+        name = _PLLS[pll]
+        if not self.values["CR"] & self._pll_source:
+            source = "HSE" if self._pll_source == HSEON else "HSI"
+            raise Stop(f"the {name} was switched on, but its source, {source}, is off")
+        if not 0.95e6 <= self._pll_input_hz() <= 2.1e6:
+            frequency = megahertz(self._pll_input_hz())
+            raise Stop(f"the {name}'s input is {frequency}, and must be 0.95 to 2.1 MHz (PLLM)")
+        if not 100e6 <= self._vco_hz(pll) <= 432e6:
+            frequency = megahertz(self._vco_hz(pll))
+            raise Stop(f"the {name}'s VCO is at {frequency}, and must be 100 to 432 MHz")
+
+    def _configure_pll(self, pll: int, register: str, value: int) -> None:
+        if self.values["CR"] & pll and value != self.values[register]:
+            raise Stop(f"RCC_{register} was changed while the {_PLLS[pll]} is on")
+        self.values[register] = value
+
+    def _hse_started(self) -> None:
+        self.values["CR"] |= (self.values["CR"] & HSEON) << 1
+        if any(self.values["CR"] & pll for pll in _PLLS):
+            self.timeline.after(PLL_LOCK_SECONDS, self._plls_locked)
+        self.changed()
+
+    def _plls_locked(self) -> None:
+        if self.is_ready(self._pll_source):
+            self.values["CR"] |= (self.values["CR"] & sum(_PLLS)) << 1
+        self.changed()
