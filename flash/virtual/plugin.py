@@ -2,6 +2,28 @@
 
 from pyocd.core.options import OptionInfo
 from pyocd.core.plugin import Plugin
+from pyocd.probe.debug_probe import DebugProbe
+
+
+class VirtualProbeFinder(DebugProbe):
+    """Finds a virtual board only when one is asked for, so that it never passes for hardware."""
+
+    @classmethod
+    def get_probe_with_id(
+        cls, unique_id: str | None, is_explicit: bool = False
+    ) -> DebugProbe | None:
+        if not is_explicit:
+            return None
+        from fwkit.flash.virtual.probe import DEFAULT_NAME, VirtualProbe
+
+        return VirtualProbe(name=unique_id or DEFAULT_NAME)
+
+    @classmethod
+    def get_all_connected_probes(
+        cls, unique_id: str | None = None, is_explicit: bool = False
+    ) -> list[DebugProbe]:
+        probe = cls.get_probe_with_id(unique_id, is_explicit)
+        return [probe] if probe else []
 
 
 class VirtualProbePlugin(Plugin):
@@ -15,6 +37,4 @@ class VirtualProbePlugin(Plugin):
     )
 
     def load(self) -> type:
-        from fwkit.flash.virtual.probe import VirtualProbe
-
-        return VirtualProbe
+        return VirtualProbeFinder

@@ -58,17 +58,6 @@ class VirtualProbe(DebugProbe):
         self._storage: Storage | None = None
         self.faults = self._options.faults
 
-    @classmethod
-    def get_all_connected_probes(
-        cls, unique_id: str | None = None, is_explicit: bool = False
-    ) -> list[VirtualProbe]:
-        """None unless it is asked for by name, so that it is never mistaken for hardware."""
-        return [cls(name=unique_id or DEFAULT_NAME)] if is_explicit else []
-
-    @classmethod
-    def get_probe_with_id(cls, unique_id: str, is_explicit: bool = False) -> VirtualProbe | None:
-        return next(iter(cls.get_all_connected_probes(unique_id, is_explicit)), None)
-
     @property
     def unique_id(self) -> str:
         return f"virtual:{self._name}" if self._name else "virtual"
