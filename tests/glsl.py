@@ -21,3 +21,8 @@ def to_spirv(text, version="1.3"):
 
 def assemble(text, version="1.3"):
     return _run(["spirv-as", "--target-env", f"spv{version}"], "test.spvasm", text)
+
+
+def optimize(spirv, passes):
+    command = ["spirv-opt", *passes, "-", "-o", "-"]
+    return subprocess.run(command, input=spirv, capture_output=True, check=True).stdout

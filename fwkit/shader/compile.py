@@ -11,13 +11,14 @@ from pathlib import Path
 
 from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
+from fwkit.depfile import make_rule
 from fwkit.errors import ShaderError
 from fwkit.shader import cache
 from fwkit.shader.interface import ShaderInterface
 from fwkit.shader.metadata import Metadata
 from fwkit.shader.names import identifier
 from fwkit.shader.options import Abi, Precision, TranslateOptions
-from fwkit.shader.outputs import make_rule, write_all
+from fwkit.shader.outputs import write_all
 from fwkit.shader.request import CHOICES, Product, Request
 from fwkit.shader.sources import load_module, stem
 

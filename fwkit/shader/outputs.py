@@ -1,7 +1,5 @@
 """Writes the files of one compile: all of them, or none."""
 
-import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,17 +23,3 @@ def write_all(files: Sequence[tuple[Path, bytes]], sources: Sequence[Path]) -> N
         taken[path.resolve()] = "the name of two outputs"
     for path, contents in reversed(files):
         write_atomically(path, contents)
-
-
-def make_rule(target: Path, dependencies: Sequence[Path]) -> bytes:
-    """A depfile for Make, Ninja and CMake. The empty rules let an include be deleted."""
-
-    def escape(path: Path) -> str:
-        name = path.as_posix()
-        if re.search(r"[\n\r\t;=|]", name):
-            raise ShaderError(f"{name!r} cannot be written in a depfile; rename it")
-        return re.sub(r"(\\*)([ #]|:(?!/))", r"\1\1\\\2", name).replace("$", "$$")
-
-    names = [escape(path) for path in dependencies]
-    rules = [f"{escape(target)}: {' '.join(names)}", *(f"{name}:" for name in names[1:])]
-    return os.fsencode("\n".join(rules) + "\n")

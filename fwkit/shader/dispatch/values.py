@@ -99,9 +99,7 @@ def from_picture(parameter: Parameter, picture: Image.Image) -> Array:
 
 def to_picture(parameter: Parameter, texels: Array) -> Image.Image:
     if parameter.kind != "image" or parameter.image_dimensions != 2:
-        raise ShaderError(
-            f"'{parameter.name}' is not a two-dimensional image, so it has no picture"
-        )
+        raise ShaderError(f"'{parameter.name}' is not a 2D image, so it makes no picture")
     dtype, channels = texel_type(parameter)
     texels = np.frombuffer(texels.tobytes(), dtype).reshape(*texels.shape[:2], channels)
     levels = np.nan_to_num(texels.astype(np.float64) * (255 / _full_scale(parameter)))
