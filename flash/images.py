@@ -13,10 +13,6 @@ from elftools.elf.elffile import ELFFile
 from fwkit.flash.errors import ImageError
 from fwkit.flash.symbols import Symbols, read_symbols
 
-ELF_SUFFIXES = (".elf", ".axf")
-HEX_SUFFIXES = (".hex", ".ihex")
-IMAGE_SUFFIXES = (*ELF_SUFFIXES, *HEX_SUFFIXES, ".bin")
-
 MAX_FILE_BYTES = 256 << 20
 
 _ELF_MAGIC = b"\x7fELF"
@@ -45,6 +41,11 @@ class Image:
     path: Path
     segments: tuple[Segment, ...]  # in order of address
     symbols: Symbols
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def start(self) -> int:
+        return self.segments[0].address
 
     @property
     def size_bytes(self) -> int:
@@ -73,7 +74,7 @@ def read_image(path: Path, flash_start: int, address: int | None = None) -> Imag
         if contents.startswith(_ELF_MAGIC):
             raise ImageError(f"{path}: this is an ELF file, not a raw binary; name it .elf")
         segments = [Segment("the binary", flash_start if address is None else address, contents)]
-    elif suffix in HEX_SUFFIXES:
+    elif suffix in (".hex", ".ihex"):
         segments = _read_hex(path, contents)
     elif contents.startswith(_ELF_MAGIC):
         segments, symbols = _read_elf(path, contents)

@@ -2,7 +2,6 @@
 
 import contextlib
 import socket
-from typing import Any
 
 from pyocd.core import exceptions
 from pyocd.probe.tcp_client_probe import TCPClientProbe
@@ -15,9 +14,18 @@ class RemoteProbe(TCPClientProbe):
         super().__init__(f"{host}:{port}")
         self._socket = _Socket(host, port)
 
-    def read_property(self, name: str) -> Any:
-        """An attribute of the probe that the server holds."""
-        return self._read_property(name)
+    def open(self) -> None:
+        try:
+            super().open()
+        except BaseException:
+            self._hang_up()
+            raise
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._hang_up()
 
     # The server never takes its lock back from a client that died, or that failed to attach.
     # One cancelled CI job would then shut everybody out, so the lock is left alone.
@@ -27,12 +35,9 @@ class RemoteProbe(TCPClientProbe):
     def unlock(self) -> None:
         pass
 
-    def close(self) -> None:
-        try:
-            super().close()
-        finally:
-            self._socket.close()
-            self._is_open = False
+    def _hang_up(self) -> None:
+        self._socket.close()
+        self._is_open = False
 
 
 class _Socket:

@@ -81,6 +81,11 @@ class Symbols:
             return None
 
 
+def printable(name: str) -> str:
+    """`name` with control characters spelled out, so that a terminal does not act on them."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in name)
+
+
 def read_symbols(elf: ELFFile) -> list[Symbol]:
     """Where several share a name or an address, the one to prefer comes last."""
     table = elf.get_section_by_name(".symtab")
@@ -101,7 +106,7 @@ def read_symbols(elf: ELFFile) -> list[Symbol]:
     for entry in entries:
         is_function = entry["st_info"]["type"] == "STT_FUNC"
         address = entry["st_value"] & ~1 if is_function else entry["st_value"]
-        symbols.append(Symbol(entry.name, address, entry["st_size"], is_function))
+        symbols.append(Symbol(printable(entry.name), address, entry["st_size"], is_function))
     return symbols
 
 

@@ -1,0 +1,138 @@
+"""Running firmware that is in the flash, and gathering its profile."""
+
+import dataclasses
+import time
+from collections import Counter
+from collections.abc import Mapping
+
+from fwkit.flash.debugger import DWT_CYCCNT, Debugger
+from fwkit.flash.errors import TargetError
+from fwkit.flash.frames import Frame, read_frame
+from fwkit.flash.images import Image
+from fwkit.flash.profiling import zones
+from fwkit.flash.profiling.functions import Sampler, exact_stacks
+from fwkit.flash.profiling.profile import CallPath, Profile, Zone
+from fwkit.flash.profiling.stack import paint_stack, peak_stack_bytes
+from fwkit.flash.runner import Outcome, Runner
+from fwkit.flash.waiting import Wait
+
+MARK_FUNCTION = "fwkit_measure_begin"
+
+# An ST-Link gives a sample in about a millisecond, so one frame yields only a few dozen.
+# The firmware is run again until there are enough, or the time is up.
+ENOUGH_SAMPLES = 2000
+SAMPLING_TIME_S = 5.0
+_FEW_SAMPLES = 100
+
+
+def profile_image(
+    debugger: Debugger, image: Image, wait: Wait, *, with_frame: bool = False
+) -> tuple[Profile, Frame | None]:
+    """Profile `image`, which has been programmed. Its frame is read only if it drew one."""
+    symbols = image.symbols
+    runner = Runner(debugger, image)
+    runner.reset()
+    _check_that_counter_moves(debugger)
+    runner.reset()
+    painted = None if "fwkit_report" in symbols else paint_stack(debugger)
+
+    # Start-up is mostly waiting for clocks and SDRAM, which would swamp a short program.
+    start = "main" if "main" in symbols and wait.until != "main" else "reset"
+    debugger.progress("running", 0, None)
+    if start == "main":
+        runner.run(Wait(until="main", timeout_s=wait.timeout_s))
+    virtual = debugger.virtual
+    sampler = Sampler(debugger, symbols)
+    if virtual:
+        start_up = exact_stacks(virtual.call_stacks(), symbols, marked=False)
+        outcome = runner.run(wait)
+    else:
+        outcome = runner.run(dataclasses.replace(wait, is_sampling=True), sampler.sample)
+
+    report = runner.report()
+    has_frame = with_frame and report is not None and report.frame_address != 0
+    frame = read_frame(debugger, report) if has_frame else None
+    found_zones = _read_zones(debugger, image, outcome)
+    stack_bytes = outcome.stack_bytes
+    if stack_bytes is None and painted:
+        stack_bytes = peak_stack_bytes(debugger, painted)
+
+    stacks: Mapping[CallPath, int]
+    samples = None
+    if virtual:
+        stacks = exact_stacks(virtual.call_stacks(), symbols, marked=outcome.is_marked)
+        stacks -= Counter() if outcome.is_marked else start_up
+    elif outcome.is_marked and MARK_FUNCTION in symbols:
+        sampler = Sampler(debugger, symbols)
+        stacks, samples = _sample_more(debugger, runner, wait, sampler, MARK_FUNCTION, None)
+    else:
+        stacks, samples = _sample_more(debugger, runner, wait, sampler, start, outcome.cycles)
+
+    functions = {symbol.address: symbol.size_bytes for symbol in symbols.all if symbol.is_function}
+    profile = Profile(
+        board=debugger.board.name,
+        clock_hz=report.clock_hz if report and report.clock_hz else debugger.board.clock_hz,
+        cycles=outcome.cycles,
+        cycles_source=outcome.cycles_source,
+        scope="marks" if outcome.is_marked else start,
+        instructions=outcome.instructions,
+        mode=outcome.mode,
+        renderer=outcome.renderer,
+        workspace_bytes=outcome.workspace_bytes,
+        stack_bytes=stack_bytes,
+        flash_bytes=image.size_bytes,
+        code_bytes=sum(functions.values()) or None,
+        zones=found_zones,
+        stacks=dict(stacks),
+        samples=samples,
+        warnings=tuple(debugger.warnings),
+    )
+    return profile, frame
+
+
+def _check_that_counter_moves(debugger: Debugger) -> None:
+    before = debugger.read_word(DWT_CYCCNT)
+    debugger.target.step()
+    if debugger.read_word(DWT_CYCCNT) == before:
+        raise TargetError(
+            "DWT_CYCCNT does not count, though it is enabled, so nothing can be timed; "
+            "switch the board off and on"
+        )
+
+
+def _read_zones(debugger: Debugger, image: Image, outcome: Outcome) -> tuple[Zone, ...]:
+    if zones.SYMBOL not in image.symbols:
+        return ()
+    symbol = image.symbols[zones.SYMBOL]
+    record = debugger.read(symbol.address, symbol.size_bytes)
+    table = zones.decode_zones(record, debugger.read_string)
+    for warning in table.warnings:
+        debugger.warn(warning)
+    if table.open_zone and outcome.finished:
+        debugger.warn(f"the zone {table.open_zone[-1]!r} was never ended")
+    return table.zones
+
+
+def _sample_more(
+    debugger: Debugger,
+    runner: Runner,
+    wait: Wait,
+    sampler: Sampler,
+    start: str,
+    cycles: int | None,
+) -> tuple[dict[CallPath, int], int]:
+    """Run from `start` again and again. `cycles` is the length of a run, if one was sampled."""
+    deadline = time.monotonic() + SAMPLING_TIME_S
+    while cycles is None or (sampler.count < ENOUGH_SAMPLES and time.monotonic() < deadline):
+        debugger.progress("sampling the PC", sampler.count, ENOUGH_SAMPLES)
+        runner.reset()
+        if start != "reset":
+            runner.run(Wait(until=start, timeout_s=wait.timeout_s))
+        runner.run(dataclasses.replace(wait, is_sampling=True), sampler.sample)
+        cycles = runner.last_run_cycles
+    if sampler.count < _FEW_SAMPLES:
+        debugger.warn(
+            f"the run is so short that only {sampler.count} samples of the PC fell in it, "
+            "so cycles by function are rough; use zones, or the virtual board"
+        )
+    return sampler.stacks(cycles), sampler.count

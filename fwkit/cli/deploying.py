@@ -1,0 +1,95 @@
+"""What the commands that program or watch a board share."""
+
+import errno
+import io
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fwkit.cli import output
+from fwkit.files import write_atomically
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+    from fwkit.deploy import Prepared
+
+
+class _Address(click.ParamType):
+    name = "address"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            address = int(str(value), 0)
+        except ValueError:
+            address = -1
+        if not 0 <= address < 2**32:
+            self.fail(f"{value!r} is not an address, such as 0x08020000.", param, ctx)
+        return address
+
+
+address_option = click.option(
+    "--address", type=_Address(), help="Where a .bin goes. The default is the start of flash."
+)
+skip_external_option = click.option(
+    "--skip-external", is_flag=True, help="Leave out what the image has for external flash."
+)
+
+
+def output_option(flag: str, metavar: str, help: str) -> Any:
+    return click.option(flag, type=click.Path(path_type=Path), metavar=metavar, help=help)
+
+
+def check_outputs(*paths: Path | None) -> None:
+    """Find a mistyped folder before the board is programmed, rather than after."""
+    for path in filter(None, paths):
+        if path.is_dir() or not path.parent.is_dir():
+            code = errno.EISDIR if path.is_dir() else errno.ENOENT
+            raise OSError(code, os.strerror(code), str(path))
+
+
+def save_png(path: Path, image: "PIL.Image.Image") -> None:
+    png = io.BytesIO()
+    image.save(png, "PNG")
+    write_atomically(path, png.getvalue())
+
+
+class Warnings:
+    """Prints each warning once, as early as it is known."""
+
+    def __init__(self) -> None:
+        self._shown: set[str] = set()
+
+    def show(self, warnings: tuple[str, ...]) -> None:
+        for warning in warnings:
+            if warning not in self._shown:
+                self._shown.add(warning)
+                # A compiler's diagnostic already says "file:line: warning:".
+                (output.note if "warning: " in warning else output.warning)(warning)
+
+    def show_build(self, prepared: "Prepared") -> None:
+        for note in prepared.build.notes if prepared.build else ():
+            output.note(note)
+        self.show(prepared.warnings)
+
+
+class ConsoleEcho:
+    """Copies the board's console to stdout. Under --json it goes to stderr, and is kept."""
+
+    def __init__(self) -> None:
+        self._is_json = output.wants_json()
+        self._kept = bytearray()
+
+    def __call__(self, printed: bytes) -> None:
+        stream = sys.stderr if self._is_json else sys.stdout
+        stream.buffer.write(printed)
+        stream.buffer.flush()
+        if self._is_json:
+            self._kept += printed
+
+    @property
+    def text(self) -> str:
+        return self._kept.decode(errors="replace")

@@ -1,0 +1,178 @@
+"""`fwkit flash`."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fwkit.boards.board import Board
+from fwkit.cli import deploying, output
+from fwkit.cli.board_options import board_option
+from fwkit.cli.build_options import build_options
+from fwkit.cli.probe_options import console_wait_options, port_option, probe_options
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.waiting import DEFAULT_TIMEOUT_S
+
+if TYPE_CHECKING:
+    from fwkit.deploy import Flashed, Prepared
+
+
+@click.command("flash")
+@board_option()
+@probe_options
+@deploying.output_option("--screenshot", "OUT.png", "Wait for the firmware, and save its frame.")
+@deploying.output_option("--scanout", "OUT.png", "Virtual board: save what the panel is sent.")
+@click.option("--monitor", is_flag=True, help="Show the console until the firmware finishes.")
+@port_option
+@console_wait_options
+@click.option(
+    "--dry-run", is_flag=True, help="Check the image and list its sectors, with no probe."
+)
+@deploying.address_option
+@deploying.skip_external_option
+@build_options
+@output.json_option
+def command(
+    inputs: tuple[Path, ...],
+    board: Board,
+    options: BuildOptions,
+    probe: str | None,
+    lenient: bool,
+    exact_memory: bool,
+    screenshot: Path | None,
+    scanout: Path | None,
+    monitor: bool,
+    port: str | None,
+    timeout_s: float | None,
+    until: str | None,
+    duration_ms: float | None,
+    dry_run: bool,
+    address: int | None,
+    skip_external: bool,
+) -> None:
+    """Build firmware, program it, verify it and start it.
+
+    INPUTS are artwork, shaders, C and objects, or one finished .elf, .hex or .bin.
+    With none, it flashes the demo.
+
+    \b
+    Examples:
+      fwkit flash --board stm32f469disco
+      fwkit flash art.svg --board stm32f469disco --probe virtual --screenshot frame.png
+      fwkit flash app.c --board stm32f469disco --monitor
+      fwkit flash app.bin --board stm32f469disco --address 0x08020000 --dry-run
+    """
+    from fwkit.deploy import flash_firmware, prepare_image
+
+    warnings = deploying.Warnings()
+    if dry_run:
+        with output.progress() as progress:
+            prepared = prepare_image(
+                inputs,
+                board,
+                options,
+                address=address,
+                skip_external=skip_external,
+                progress=progress,
+            )
+        warnings.show_build(prepared)
+        _print_plan(prepared, board)
+        return
+
+    deploying.check_outputs(screenshot, scanout)
+    echo = deploying.ConsoleEcho()
+    with contextlib.ExitStack() as bar:
+
+        def show_console(printed: bytes) -> None:
+            bar.close()  # which would draw over the console
+            echo(printed)
+
+        flashed = flash_firmware(
+            inputs,
+            board,
+            probe,
+            options=options,
+            address=address,
+            skip_external=skip_external,
+            screenshot=screenshot is not None,
+            scanout=scanout is not None,
+            console=show_console if monitor else None,
+            port=port,
+            until=until,
+            duration_ms=duration_ms,
+            timeout_s=timeout_s or (None if monitor else DEFAULT_TIMEOUT_S),
+            lenient=lenient,
+            exact_memory=exact_memory,
+            progress=bar.enter_context(output.progress()),
+            on_prepared=warnings.show_build,
+        )
+    warnings.show(flashed.warnings)
+    for path, picture in ((screenshot, flashed.screenshot), (scanout, flashed.scanout)):
+        if path and picture:
+            deploying.save_png(path, picture)
+
+    fields = _fields(flashed, board) | {"screenshot": screenshot, "scanout": scanout}
+    summary = _summary(flashed, board, [path for path in (screenshot, scanout) if path])
+    if monitor:
+        output.note(summary)  # stdout is the console's
+        output.result(fields | {"console": echo.text}, "")
+    else:
+        output.result(fields, summary)
+
+
+def _fields(flashed: "Flashed", board: Board) -> dict[str, object]:
+    return {
+        "board": board.name,
+        "firmware": flashed.firmware,
+        **vars(flashed.programmed),
+        "verified": True,  # or programming would have raised
+        "finished": flashed.outcome.finished if flashed.outcome else None,
+        "renderer": flashed.outcome.renderer if flashed.outcome else None,
+        "warnings": flashed.warnings,
+    }
+
+
+def _summary(flashed: "Flashed", board: Board, saved: list[Path]) -> str:
+    from fwkit.flash.sectors import name_sectors
+
+    programmed = flashed.programmed
+    steps = []
+    if programmed.sectors_written:
+        steps.append(f"wrote and verified {name_sectors(programmed.sectors_written)}")
+    if programmed.sectors_skipped:
+        steps.append(f"skipped unchanged {name_sectors(programmed.sectors_skipped)}")
+    steps.append("finished" if flashed.outcome and flashed.outcome.finished else "started")
+    lines = [f"{programmed.size_bytes:,} bytes on {board.name}: {'; '.join(steps)}"]
+    return "\n".join(lines + [f"saved {path}" for path in saved])
+
+
+def _print_plan(prepared: "Prepared", board: Board) -> None:
+    from fwkit.flash.sectors import plan_sectors
+
+    image = prepared.image
+    plans = plan_sectors(image, board)
+    lines = [f"{image.size_bytes:,} bytes for {board.name}; nothing was written"]
+    lines += [
+        f"  sector {plan.sector.number:2}  {plan.sector.start:#010x}  "
+        f"{plan.sector.size_bytes // 1024:3} KiB  {plan.image_bytes:7,} bytes of the image"
+        for plan in plans
+    ]
+    sectors = [
+        {
+            "number": plan.sector.number,
+            "address": plan.sector.start,
+            "size_bytes": plan.sector.size_bytes,
+            "image_bytes": plan.image_bytes,
+        }
+        for plan in plans
+    ]
+    fields = {
+        "board": board.name,
+        "firmware": image.path,
+        "dry_run": True,
+        "size_bytes": image.size_bytes,
+        "sectors": sectors,
+        "warnings": prepared.warnings,
+    }
+    output.result(fields, "\n".join(lines))

@@ -1,0 +1,62 @@
+"""`fwkit monitor`."""
+
+import contextlib
+
+import click
+
+from fwkit.boards.board import Board
+from fwkit.cli import deploying, output
+from fwkit.cli.board_options import board_option
+from fwkit.cli.probe_options import Amount, duration_option, port_option, probe_options
+
+
+@click.command("monitor")
+@board_option(float_abi=False)
+@probe_options
+@port_option
+@duration_option
+@click.option(
+    "--timeout",
+    "timeout_s",
+    type=Amount(),
+    metavar="SECONDS",
+    help="Stop watching after this long.",
+)
+@output.json_option
+def command(
+    board: Board,
+    probe: str | None,
+    lenient: bool,
+    exact_memory: bool,
+    port: str | None,
+    duration_ms: float | None,
+    timeout_s: float | None,
+) -> None:
+    """Show a board's console until Ctrl-C.
+
+    A real board is left running, and may be reset or unplugged meanwhile. The virtual board
+    starts from reset, and is shown until its firmware finishes.
+
+    \b
+    Examples:
+      fwkit monitor --board stm32f469disco
+      fwkit monitor --board stm32f407disco --port /dev/ttyUSB0
+      fwkit monitor --board stm32f469disco --probe virtual --duration 2000
+    """
+    from fwkit.flash.monitor import monitor
+
+    echo = deploying.ConsoleEcho()
+    warnings: tuple[str, ...] = ()
+    with contextlib.suppress(KeyboardInterrupt):
+        warnings = monitor(
+            board,
+            echo,
+            probe,
+            port=port,
+            duration_ms=duration_ms,
+            timeout_s=timeout_s,
+            lenient=lenient,
+            exact_memory=exact_memory,
+        )
+    deploying.Warnings().show(warnings)
+    output.result({"board": board.name, "console": echo.text, "warnings": warnings}, "")

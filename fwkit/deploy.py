@@ -1,0 +1,144 @@
+"""From sources or a finished image to firmware that runs on a board."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import PIL.Image
+
+from fwkit.boards.board import Board
+from fwkit.boards.loader import load_board
+from fwkit.firmware.build import Firmware, build_firmware
+from fwkit.firmware.inputs import is_finished_image
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.connection import connect
+from fwkit.flash.console import ConsoleSink
+from fwkit.flash.errors import ImageError
+from fwkit.flash.image_checks import load_image
+from fwkit.flash.images import Image
+from fwkit.flash.probes import choose_probe
+from fwkit.flash.programming import Programmed
+from fwkit.flash.progress import Progress
+from fwkit.flash.runner import Outcome, code_address
+from fwkit.flash.waiting import DEFAULT_TIMEOUT_S
+from fwkit.raster.pixels import to_image
+
+Inputs = str | Path | Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A checked image, and the build that made it unless it was given finished."""
+
+    image: Image
+    build: Firmware | None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*(self.build.warnings if self.build else ()), *self.image.warnings)
+
+
+@dataclass(frozen=True)
+class Flashed:
+    firmware: Path
+    programmed: Programmed
+    outcome: Outcome | None  # None if the firmware was only started
+    screenshot: PIL.Image.Image | None
+    scanout: PIL.Image.Image | None
+    warnings: tuple[str, ...]
+
+
+def existing_paths(inputs: Inputs) -> list[Path]:
+    """A mistyped name is reported before anything slower, or any trouble with the probe."""
+    paths = [Path(inputs)] if isinstance(inputs, str | Path) else list(map(Path, inputs))
+    for path in paths:
+        path.stat()
+    return paths
+
+
+def prepare_image(
+    inputs: Sequence[Path],
+    board: Board,
+    options: BuildOptions,
+    *,
+    address: int | None = None,
+    skip_external: bool = False,
+    progress: Progress | None = None,
+) -> Prepared:
+    """Build the inputs, unless they are one finished image, and check the result."""
+    build = None
+    if not is_finished_image(inputs):
+        if address is not None:
+            raise ImageError("--address is for a .bin file; firmware that is built has its own")
+        build = build_firmware(inputs, board, options=options, progress=progress)
+    path = build.path if build else inputs[0]
+    return Prepared(load_image(path, board, address=address, skip_external=skip_external), build)
+
+
+def flash_firmware(
+    inputs: Inputs,
+    board: Board | str | Path,
+    probe: str | None = None,
+    *,
+    options: BuildOptions | None = None,
+    address: int | None = None,
+    skip_external: bool = False,
+    screenshot: bool = False,
+    scanout: bool = False,
+    console: ConsoleSink | None = None,
+    port: str | None = None,
+    until: str | None = None,
+    duration_ms: float | None = None,
+    timeout_s: float | None = DEFAULT_TIMEOUT_S,
+    lenient: bool = False,
+    exact_memory: bool = False,
+    progress: Progress | None = None,
+    on_prepared: Callable[[Prepared], object] | None = None,
+) -> Flashed:
+    """Build `inputs` (none means the demo), program the board and start it.
+
+    It waits for the firmware only if a picture, the console, `until` or `duration_ms` is asked
+    for. Ctrl-C ends a wait that is for the console alone, and is then no error.
+    """
+    board = load_board(board)
+    board.require_complete()
+    paths = existing_paths(inputs)
+    # A finished image is checked in no time, but a build would hold up "no probe is attached".
+    chosen = None if is_finished_image(paths) else choose_probe(board, probe)
+    prepared = prepare_image(
+        paths,
+        board,
+        options or BuildOptions(),
+        address=address,
+        skip_external=skip_external,
+        progress=progress,
+    )
+    if on_prepared:
+        on_prepared(prepared)
+    if until is not None:
+        code_address(prepared.image.symbols, until)
+
+    with connect(
+        board, chosen or probe, lenient=lenient, exact_memory=exact_memory, progress=progress
+    ) as connection:
+        if scanout and connection.cycles_source == "measured":
+            connection.scanout()  # which says why it cannot, before the flash is touched
+        programmed = connection.program(
+            prepared.image.path, address=address, skip_external=skip_external
+        )
+        if console:
+            connection.listen(console, port)
+        outcome = None
+        has_goal = screenshot or scanout or until is not None or duration_ms is not None
+        if has_goal or console:
+            with contextlib.nullcontext() if has_goal else contextlib.suppress(KeyboardInterrupt):
+                outcome = connection.run(until=until, duration_ms=duration_ms, timeout_s=timeout_s)
+        return Flashed(
+            firmware=prepared.image.path,
+            programmed=programmed,
+            outcome=outcome,
+            screenshot=to_image(connection.frame().pixels) if screenshot else None,
+            scanout=connection.scanout() if scanout else None,
+            warnings=tuple(dict.fromkeys([*prepared.warnings, *connection.warnings])),
+        )

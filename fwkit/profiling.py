@@ -1,0 +1,69 @@
+"""From sources or a finished image to a profile of the firmware on a board."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from fwkit.boards.board import Board
+from fwkit.boards.loader import load_board
+from fwkit.deploy import Inputs, Prepared, existing_paths, prepare_image
+from fwkit.firmware.inputs import is_finished_image
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.debugger import attach
+from fwkit.flash.probes import choose_probe
+from fwkit.flash.profiling.profile import Profile
+from fwkit.flash.profiling.profiler import profile_image
+from fwkit.flash.programming import program
+from fwkit.flash.progress import Progress
+from fwkit.flash.runner import code_address
+from fwkit.flash.waiting import DEFAULT_TIMEOUT_S, Wait
+from fwkit.raster.pixels import to_image
+
+
+def profile_firmware(
+    inputs: Inputs,
+    board: Board | str | Path,
+    probe: str | None = None,
+    *,
+    options: BuildOptions | None = None,
+    address: int | None = None,
+    skip_external: bool = False,
+    screenshot: bool = False,
+    until: str | None = None,
+    duration_ms: float | None = None,
+    timeout_s: float | None = DEFAULT_TIMEOUT_S,
+    lenient: bool = False,
+    progress: Progress | None = None,
+    on_prepared: Callable[[Prepared], object] | None = None,
+) -> Profile:
+    """Build `inputs` (none means the demo) with zones on, program the board, and profile a run.
+
+    With `screenshot`, the profile holds the frame, if the firmware drew one.
+    """
+    board = load_board(board)
+    board.require_complete()
+    paths = existing_paths(inputs)
+    chosen = None if is_finished_image(paths) else choose_probe(board, probe)
+    options = options or BuildOptions()
+    options = replace(options, offscreen=True, defines=("FWKIT_PROFILE=1", *options.defines))
+    prepared = prepare_image(
+        paths, board, options, address=address, skip_external=skip_external, progress=progress
+    )
+    if on_prepared:
+        on_prepared(prepared)
+    if until is not None:
+        code_address(prepared.image.symbols, until)
+
+    with attach(
+        board, chosen or probe, lenient=lenient, exact_memory=True, progress=progress
+    ) as debugger:
+        program(debugger, prepared.image)
+        wait = Wait(until, duration_ms, timeout_s)
+        profile, frame = profile_image(debugger, prepared.image, wait, with_frame=screenshot)
+    build = prepared.build
+    return replace(
+        profile,
+        frame=to_image(frame.pixels) if frame else None,
+        ram_bytes=build.used_bytes("ram") + build.used_bytes("ccm") if build else None,
+        warnings=(*prepared.warnings, *profile.warnings),
+    )
