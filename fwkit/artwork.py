@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fwkit.raster.drawing.artwork import Artwork
 from fwkit.raster.errors import SceneError
 from fwkit.raster.scene import Scene
 
@@ -16,14 +16,6 @@ DEMO = Path(__file__).with_name("demo.svg")
 
 _SVG_SUFFIXES = (".svg", ".svgz")
 _SCENE_SUFFIX = ".scene"
-
-
-@dataclass(frozen=True)
-class Artwork:
-    """A scene, and a warning for each thing in its file that it does not draw as written."""
-
-    scene: Scene
-    warnings: tuple[str, ...] = ()
 
 
 def raise_warnings(warnings: Sequence[str]) -> None:
@@ -51,14 +43,14 @@ def load_artwork(
     if path.suffix.lower() == _SCENE_SUFFIX:
         from fwkit.raster.scene_file import load_scene
 
-        return Artwork(load_scene(path))
+        return Artwork(load_scene(path), files=(path,))
     if path.suffix.lower() not in _SVG_SUFFIXES:
         path.stat()  # that it is missing says more than that it is misnamed
         raise SceneError(f"{path}: artwork is an .svg, .svgz or .scene file")
 
     from fwkit.raster.svg.importer import import_svg
 
-    artwork = Artwork(*import_svg(path, [Path(font) for font in fonts]))
+    artwork = import_svg(path, [Path(font) for font in fonts])
     if strict:
         raise_warnings(artwork.warnings)
     return artwork

@@ -16,7 +16,8 @@ StrPath = str | os.PathLike[str]
 @dataclass(frozen=True)
 class Conversion:
     kind: str  # "scene" or "font"
-    files: tuple[Path, ...]
+    files: tuple[Path, ...]  # that were written
+    sources: tuple[Path, ...]  # that were read
     size_bytes: int  # in the device's flash
     symbol: str | None  # the C array
     warnings: tuple[str, ...]
@@ -28,7 +29,7 @@ def convert_artwork(
     """Write an SVG or a scene as a .scene file, or as a .c file and a header beside it."""
     _check_output(Path(output), "scene")
     artwork = load_artwork(source, strict=strict, fonts=fonts)
-    return _write(Path(output), "scene", artwork.scene.data, artwork.warnings)
+    return _write(Path(output), "scene", artwork.scene.data, artwork.files, artwork.warnings)
 
 
 def convert_gio(
@@ -43,10 +44,10 @@ def convert_gio(
     from fwkit.raster.gio import import_gio
 
     _check_output(Path(output), "scene")
-    scene, warnings = import_gio(Path(source), None if atlas is None else Path(atlas), size)
+    artwork = import_gio(Path(source), None if atlas is None else Path(atlas), size)
     if strict:
-        raise_warnings(warnings)
-    return _write(Path(output), "scene", scene.data, warnings)
+        raise_warnings(artwork.warnings)
+    return _write(Path(output), "scene", artwork.scene.data, artwork.files, artwork.warnings)
 
 
 def convert_font_file(
@@ -60,14 +61,14 @@ def convert_font_file(
     progress: Callable[[str, int, int | None], None] | None = None,
 ) -> Conversion:
     """Write a font's glyphs for `chars` as a .font or .c file. None is the default font."""
-    from fwkit.raster.font_import import convert_font
+    from fwkit.raster.font_import import convert_font, default_font_path
 
     _check_output(Path(output), "font")
-    path = None if source is None else Path(source)
+    path = default_font_path() if source is None else Path(source)
     converted = convert_font(path, chars, weight=weight, features=features, progress=progress)
     if strict:
         raise_warnings(converted.warnings)
-    return _write(Path(output), "font", converted.font.data, converted.warnings)
+    return _write(Path(output), "font", converted.font.data, (path,), converted.warnings)
 
 
 def _check_output(output: Path, kind: str) -> None:
@@ -75,10 +76,12 @@ def _check_output(output: Path, kind: str) -> None:
         raise SceneError(f"{output}: a {kind} is written as a .{kind} or a .c file")
 
 
-def _write(output: Path, kind: str, data: bytes, warnings: tuple[str, ...]) -> Conversion:
+def _write(
+    output: Path, kind: str, data: bytes, sources: tuple[Path, ...], warnings: tuple[str, ...]
+) -> Conversion:
     if output.suffix.lower() != ".c":
         write_atomically(output, data)
-        return Conversion(kind, (output,), len(data), None, warnings)
+        return Conversion(kind, (output,), sources, len(data), None, warnings)
 
     embedded = embed(data, asset_name(output, kind))
     header = output.with_suffix(".h")
@@ -87,4 +90,4 @@ def _write(output: Path, kind: str, data: bytes, warnings: tuple[str, ...]) -> C
         raise SceneError(f"{header}: exists and was not written by fwkit; choose another name")
     write_atomically(output, embedded.source.encode())
     write_atomically(header, embedded.header.encode())
-    return Conversion(kind, (output, header), len(data), embedded.name, warnings)
+    return Conversion(kind, (output, header), sources, len(data), embedded.name, warnings)

@@ -14,6 +14,7 @@ from fontTools.misc.transform import Identity, Transform
 from numpy.typing import NDArray
 from PIL import Image
 
+from fwkit.raster.drawing.artwork import Artwork
 from fwkit.raster.drawing.colours import BLACK, Colour
 from fwkit.raster.drawing.items import (
     Fill,
@@ -29,10 +30,10 @@ from fwkit.raster.drawing.outline import Box, Outline, Point
 from fwkit.raster.drawing.simplify import simplify
 from fwkit.raster.drawing.writer import write_scene
 from fwkit.raster.errors import SceneError
-from fwkit.raster.scene import MAX_DEPTH, MAX_IMAGE_SIZE, Scene
+from fwkit.raster.scene import MAX_DEPTH, MAX_IMAGE_SIZE
 
 MAX_FILE_BYTES = 16 * 2**20
-MAX_IMAGE_PIXELS = 32 * 2**20  # all that the scene takes from the atlas
+MAX_IMAGE_PIXELS = 25_000_000  # all that the scene takes from the atlas
 
 _ELEMENT_BYTES = 36
 _TILE_PIXELS = 32
@@ -60,8 +61,8 @@ _POINT_COUNTS: dict[int, int] = {_Tag.LINE: 2, _Tag.GAP: 2, _Tag.QUADRATIC: 3, _
 
 def import_gio(
     path: Path, atlas: Path | None = None, size: tuple[int, int] | None = None
-) -> tuple[Scene, tuple[str, ...]]:
-    """The scene and any warnings. The encoding has no size, so by default it is inferred."""
+) -> Artwork:
+    """The encoding has no size, so by default it is inferred from the shapes."""
     with path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
@@ -84,7 +85,7 @@ def import_gio(
     width, height = size or _infer_size(items)
     scene = write_scene(path, (width, height), simplify(items, Box(0, 0, width, height)))
     unused = (f"{path}: the last segments are not drawn, as no fill follows them",)
-    return scene, unused if reader.segments else ()
+    return Artwork(scene, unused if reader.segments else (), (path, atlas) if atlas else (path,))
 
 
 class _Reader:
@@ -174,7 +175,7 @@ class _Reader:
         image = self._atlas.crop((left, top, math.ceil(box.right), math.ceil(box.bottom)))
         self._image_pixels += image.width * image.height
         if self._image_pixels > MAX_IMAGE_PIXELS:
-            raise SceneError(f"more than the limit of {MAX_IMAGE_PIXELS >> 20} Mi image pixels")
+            raise SceneError(f"more than the limit of {MAX_IMAGE_PIXELS:,} image pixels")
         straight = Image.fromarray(_unpremultiply(np.asarray(image)))
         return Picture(straight, "nearest", Transform(1, 0, 0, 1, left - x, top - y))
 

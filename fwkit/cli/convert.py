@@ -6,6 +6,7 @@ import click
 
 from fwkit.cli import output
 from fwkit.cli.drawing_options import parse_size, svg_options
+from fwkit.files import write_atomically
 
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _DEFAULT_FONT = "default-font"
@@ -51,6 +52,7 @@ _OPTIONS = {
     callback=parse_size,
     help="The frame that a Gio scene was made for.  [default: from its shapes]",
 )
+@click.option("-MF", "depfile", type=Path, metavar="FILE", help="Write a depfile here.")
 @output.json_option
 def command(
     source: Path,
@@ -63,6 +65,7 @@ def command(
     encoding: str | None,
     atlas: Path | None,
     size: tuple[int, int] | None,
+    depfile: Path | None,
 ) -> None:
     """Convert an SVG, a scene, or a TrueType or OpenType font for the device.
 
@@ -77,6 +80,7 @@ def command(
       fwkit convert frame.bin --from gio --atlas atlas.png -o frame.scene
     """
     from fwkit.conversion import convert_artwork, convert_font_file, convert_gio
+    from fwkit.shader.outputs import make_rule
 
     if encoding == "gio":
         _refuse_other_options("--from gio")
@@ -97,6 +101,8 @@ def command(
         _refuse_other_options("artwork")
         done = convert_artwork(source, destination, strict=strict, fonts=fonts)
 
+    if depfile:
+        write_atomically(depfile, make_rule(destination, done.sources))
     for warning in done.warnings:
         output.warning(warning)
     fields = {

@@ -36,5 +36,10 @@ def pack(colour: Colour) -> int:
     return alpha << 24 | red << 16 | green << 8 | blue
 
 
+def unpack(word: int) -> Colour:
+    alpha, red, green, blue = word.to_bytes(4, "big")
+    return red, green, blue, alpha
+
+
 def _to_byte(fraction: float) -> int:
     return int(min(max(fraction, 0.0), 1.0) * 255 + 0.5)

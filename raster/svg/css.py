@@ -31,6 +31,9 @@ class Cascade:
         self._parsed_styles: dict[str, list[Declaration]] = {}
         self._from_sheets: dict[Element, list[Declaration]] = {}
 
+        for instruction in document.root.itersiblings(etree.PI, preceding=True):
+            if str(instruction).startswith("<?xml-stylesheet"):
+                document.warn(document.root, "has a style sheet in another file, which is not read")
         sheets = [e for e in document.find_all("style") if self._is_css(e)]
         if sheets:
             self._match(sheets)

@@ -22,6 +22,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.files = [path]  # that have been read
         self.root = _parse(path, _read(path))
         # SVG that was cut out of a web page often has no namespace.
         self._namespace = "" if self.root.tag == "svg" else _SVG_NAMESPACE
@@ -82,6 +83,20 @@ class Document:
         return f"{self.path}:{line_of(element)}: {self.describe(element)} {problem}"
 
 
+class Allowance:
+    """A limit on something that the whole drawing adds up."""
+
+    def __init__(self, document: Document, limit: int, what: str) -> None:
+        self._document = document
+        self._left: float = limit
+        self._problem = f"takes the drawing past the limit of {limit:,} {what}"
+
+    def spend(self, element: Element, amount: float) -> None:
+        self._left -= amount
+        if not self._left >= 0:
+            raise self._document.error(element, self._problem)
+
+
 def href(element: Element) -> str:
     return element.get("href", element.get(_XLINK_HREF, "")).strip()
 
@@ -113,14 +128,13 @@ def _parse(path: Path, data: bytes) -> Element:
     # Counted first, as a tree takes about a hundred times the memory of its tersest text.
     if data.count(b"<") > 2 * MAX_ELEMENTS:
         raise SceneError(f"{path}: more than the limit of {MAX_ELEMENTS:,} elements")
+    # Illustrator names its namespaces and styles by entity, so those in the file are resolved.
     parser = etree.XMLParser(
-        resolve_entities="internal",  # Illustrator names its namespaces and styles by entity
+        resolve_entities="internal",  # type: ignore[arg-type]  # the stubs are behind
         load_dtd=False,
         no_network=True,
         huge_tree=True,  # for embedded images; libxml2 still refuses runaway entities
         remove_comments=True,
-        remove_pis=True,
-        collect_ids=False,
     )
     try:
         return etree.fromstring(data, parser)

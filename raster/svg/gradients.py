@@ -26,7 +26,7 @@ class GradientElement:
         self._document = document
         self._element = element
         self._chain = _follow_references(document, element)
-        self._stops = _read_stops(document, styles, self._chain)
+        self.stops = _read_stops(document, styles, self._chain)
         self._units = self._choice("gradientUnits", "objectBoundingBox", "userSpaceOnUse")
         self._spread = _SPREADS[self._choice("spreadMethod", *_SPREADS)]
         self._transform = Identity
@@ -40,8 +40,8 @@ class GradientElement:
         self, context: Context, bounds: Callable[[], Box | None], fallback: Colour | None
     ) -> Gradient | Colour | None:
         """The paint in the user units of `context`, for a shape with these bounds."""
-        if len(self._stops) < 2:
-            return self._stops[0][1] if self._stops else None
+        if len(self.stops) < 2:
+            return self.stops[0][1] if self.stops else None
         transform = self._transform
         if self._units == "objectBoundingBox":
             box = bounds()
@@ -55,9 +55,9 @@ class GradientElement:
 
         start, end = self._geometry(context)
         if start == end or end[2:] == (0,) or not is_invertible(transform):
-            return self._stops[-1][1]
+            return self.stops[-1][1]
         dither = context.style.color_rendering == "optimizequality"
-        return Gradient(start, end, self._stops, self._spread, dither, transform)
+        return Gradient(start, end, self.stops, self._spread, dither, transform)
 
     def _geometry(self, context: Context) -> tuple[tuple[float, ...], tuple[float, ...]]:
         def length(name: str, default: float) -> float:

@@ -8,13 +8,13 @@ import warnings
 from pathlib import Path
 
 from fontTools.misc.transform import Transform
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from fwkit.raster.drawing.items import Fill, Item, Picture
 from fwkit.raster.drawing.outline import Box
 from fwkit.raster.scene import MAX_IMAGE_SIZE
 from fwkit.raster.svg.context import Context, fit
-from fwkit.raster.svg.document import Document, Element, href, line_of, quote
+from fwkit.raster.svg.document import Allowance, Document, Element, href, line_of, quote
 from fwkit.raster.svg.limits import MAX_IMAGE_PIXELS
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
@@ -31,7 +31,8 @@ class Images:
         self._magnification = magnification
         self._decoded: dict[Element, Image.Image | None] = {}
         self._reduced: dict[tuple[Element, int], Image.Image] = {}
-        self._pixel_count = 0
+        self._decoded_pixels = Allowance(document, MAX_IMAGE_PIXELS, "image pixels")
+        self._drawn_pixels = Allowance(document, MAX_IMAGE_PIXELS, "image pixels")
 
     def draw(self, element: Element, context: Context) -> list[Item]:
         if element not in self._decoded:
@@ -49,6 +50,7 @@ class Images:
         if context.style.visibility == "visible":
             transform = context.transform.transform(placement)
             stored = self._reduce(element, image, transform)
+            self._drawn_pixels.spend(element, stored.width * stored.height)
             transform = transform.scale(image.width / stored.width, image.height / stored.height)
             fill.paint = Picture(stored, context.style.image_rendering, transform)
         return [fill]
@@ -89,27 +91,26 @@ class Images:
             if not path.is_relative_to(folder):
                 raise _NotDrawn(f"{quote(reference)} is outside the SVG's folder")
             if path.is_file():
+                self._document.files.append(path)
                 return path
         except (OSError, RuntimeError, ValueError):
             pass  # a name that no file can have, or a loop of links
         raise _NotDrawn(f"there is no file {quote(reference)}")
 
     def _decode(self, element: Element, source: io.BytesIO | Path) -> Image.Image:
-        too_large = f"takes the drawing past the limit of {MAX_IMAGE_PIXELS >> 20} Mi image pixels"
         try:
             with (
                 warnings.catch_warnings(action="ignore"),  # our limit is below Pillow's
                 Image.open(source, formats=_FORMATS) as image,
             ):
-                self._pixel_count += image.width * image.height
-                if self._pixel_count > MAX_IMAGE_PIXELS:
-                    raise self._document.error(element, too_large)
+                self._decoded_pixels.spend(element, image.width * image.height)
                 if getattr(image, "is_animated", False) and image.format != "MPO":
                     self._document.warn(element, "is animated, and only its first frame is drawn")
                 return _to_rgba(ImageOps.exif_transpose(image))
         except Image.DecompressionBombError as error:
-            raise self._document.error(element, too_large) from error
-        except Image.UnidentifiedImageError as error:
+            problem = f"has more than the limit of {MAX_IMAGE_PIXELS:,} image pixels"
+            raise self._document.error(element, problem) from error
+        except UnidentifiedImageError as error:
             raise _NotDrawn("it is not a PNG, JPEG, GIF or WebP image") from error
         except (OSError, SyntaxError, ValueError) as error:
             raise _NotDrawn(f"it cannot be read ({error})") from error

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from fontTools.misc.transform import Identity
 
+from fwkit.raster.drawing.artwork import Artwork
 from fwkit.raster.drawing.items import Item, geometry_bounds
 from fwkit.raster.drawing.outline import Box
 from fwkit.raster.drawing.simplify import simplify
 from fwkit.raster.drawing.writer import write_scene
 from fwkit.raster.errors import SceneError
-from fwkit.raster.scene import Scene
 from fwkit.raster.svg.context import Context, fit, length_attribute, view_box
 from fwkit.raster.svg.document import Document
+from fwkit.raster.svg.expansion import resolve_uses
 from fwkit.raster.svg.fonts import Fonts
 from fwkit.raster.svg.images import Images
 from fwkit.raster.svg.limits import MAX_SIDE_PIXELS
@@ -29,8 +30,7 @@ _DETAIL_PIXELS = 1024
 _RESCALED_PIXELS = 1024
 
 
-def import_svg(path: Path, fonts: Sequence[Path] = ()) -> tuple[Scene, tuple[str, ...]]:
-    """The scene, and a warning for each thing in the file that it does not draw as written."""
+def import_svg(path: Path, fonts: Sequence[Path] = ()) -> Artwork:
     document = Document(path)
     try:
         size, items = _read_drawing(document, Fonts(fonts))
@@ -38,11 +38,13 @@ def import_svg(path: Path, fonts: Sequence[Path] = ()) -> tuple[Scene, tuple[str
         raise SceneError(f"{path}: its CSS is nested too deeply") from error
     except ArithmeticError as error:
         raise SceneError(f"{path}: its numbers are too large or too small to draw") from error
-    return write_scene(path, size, items), document.warnings
+    files = dict.fromkeys([*document.files, *fonts])
+    return Artwork(write_scene(path, size, items), document.warnings, tuple(files))
 
 
 def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float], list[Item]]:
     root = document.root
+    uses = resolve_uses(document)  # first, as it refuses what is too large
     styles = Styles(document)
     for element in document.find_all(*DYNAMIC):
         document.warn(element, "is not run: the picture is drawn as it stands in the file")
@@ -50,8 +52,9 @@ def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float]
     content = view_box(document, root)
     stated = _stated_size(document, styles.in_place(root).font_size, content)
     width, height = stated or _DEFAULT_SIZE
-    if min(width, height) == 0:
-        document.warn(root, "has no width or no height, so nothing is drawn")
+    negative = any(root.get(name, "").strip().startswith("-") for name in ("width", "height"))
+    if negative or min(width, height) == 0:
+        document.warn(root, "has no area, so nothing is drawn")
         return (max(width, 1.0), max(height, 1.0)), []
 
     page = Box(0, 0, width, height)
@@ -59,7 +62,7 @@ def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float]
     transform = fit(document, root, content, page)
     context = Context(document, INITIAL, transform, (content.width, content.height))
     images = Images(document, max(_DETAIL_PIXELS / max(width, height), 1.0))
-    items = Walker(document, styles, fonts, images).draw(root, context)
+    items = Walker(document, uses, styles, fonts, images).draw(root, context)
 
     if not stated and (bounds := geometry_bounds(items, Identity)):
         page = Box(0, 0, max(bounds.right, 1.0), max(bounds.bottom, 1.0))

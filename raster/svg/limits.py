@@ -21,5 +21,8 @@ MAX_CHARACTERS = 50_000
 # All the dashes of one drawing.
 MAX_DASHES = 100_000
 
-# All the images of one drawing, as they are decoded.
-MAX_IMAGE_PIXELS = 32 * 2**20
+# The stops of all gradients, each time they are used.
+MAX_GRADIENT_STOPS = 250_000
+
+# All the images of one drawing: once as decoded, and again as stored, each time they are used.
+MAX_IMAGE_PIXELS = 25_000_000

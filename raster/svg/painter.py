@@ -7,9 +7,9 @@ from functools import cache
 from fwkit.raster.drawing.items import Fill, Item, Paint, Pen, Stroke, faded, moved
 from fwkit.raster.drawing.outline import Box, Outline
 from fwkit.raster.svg.context import Context, warn_of_attribute
-from fwkit.raster.svg.document import Document, Element, line_of
+from fwkit.raster.svg.document import Allowance, Document, Element, line_of
 from fwkit.raster.svg.gradients import GRADIENTS, GradientElement
-from fwkit.raster.svg.limits import MAX_DASHES
+from fwkit.raster.svg.limits import MAX_DASHES, MAX_GRADIENT_STOPS
 from fwkit.raster.svg.properties import PaintValue
 from fwkit.raster.svg.style import Styles
 from fwkit.raster.svg.values import parse_number
@@ -22,7 +22,8 @@ class Painter:
         self._document = document
         self._styles = styles
         self._gradients: dict[Element, GradientElement] = {}
-        self._dash_count = 0.0
+        self._dashes = Allowance(document, MAX_DASHES, "dashes")
+        self._stops = Allowance(document, MAX_GRADIENT_STOPS, "gradient stops")
 
     def paint(
         self, element: Element, context: Context, outline: Outline, bounds: Bounds | None = None
@@ -64,6 +65,7 @@ class Painter:
         if target is not None and name in GRADIENTS:
             if target not in self._gradients:
                 self._gradients[target] = GradientElement(self._document, self._styles, target)
+            self._stops.spend(element, len(self._gradients[target].stops))
             return self._gradients[target].paint(context, bounds, colour)
         if name == "pattern":
             self.warn_not_drawn(element, "pattern", value.reference)
@@ -95,10 +97,7 @@ class Painter:
             length = outline.length()
             unit = self._dash_unit(element, length)
             dashes = tuple(dash * unit for dash in dashes * (1 + len(dashes) % 2))
-            self._dash_count += (length / sum(dashes) + 1) * len(dashes) / 2
-            if not self._dash_count <= MAX_DASHES:
-                problem = f"takes the drawing past the limit of {MAX_DASHES:,} dashes"
-                raise self._document.error(element, problem)
+            self._dashes.spend(element, (length / sum(dashes) + 1) * len(dashes) / 2)
             offset = context.pixels(style.stroke_dashoffset) * unit % sum(dashes)
         else:
             dashes = ()

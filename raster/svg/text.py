@@ -10,7 +10,7 @@ from fontTools.misc.transform import Transform
 
 from fwkit.raster.drawing.outline import Outline, Point
 from fwkit.raster.svg.context import Context, warn_of_attribute
-from fwkit.raster.svg.document import Document, Element, quote
+from fwkit.raster.svg.document import Allowance, Document, Element, quote
 from fwkit.raster.svg.fonts import Fonts, Typeface
 from fwkit.raster.svg.limits import MAX_CHARACTERS
 from fwkit.raster.svg.style import Styles
@@ -55,7 +55,7 @@ class Typesetter:
         self._styles = styles
         self._fonts = fonts
         self._outlines: dict[tuple[hb.Font, int], Outline] = {}
-        self._character_count = 0
+        self._characters = Allowance(document, MAX_CHARACTERS, "characters")
 
     def lay_out(self, element: Element, context: Context) -> list[Span]:
         characters: list[_Character] = []
@@ -91,10 +91,7 @@ class Typesetter:
     def _add_text(self, text: str | None, span: Span, characters: list[_Character]) -> None:
         if not text:
             return
-        self._character_count += len(text.strip())
-        if self._character_count > MAX_CHARACTERS:
-            problem = f"takes the drawing past the limit of {MAX_CHARACTERS:,} characters"
-            raise self._document.error(span.element, problem)
+        self._characters.spend(span.element, len(text.strip() if _collapses(span) else text))
         typefaces = self._typefaces(span)
         for letter in text:
             if letter in " \t\r\n\u2028":

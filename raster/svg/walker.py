@@ -11,8 +11,7 @@ from fwkit.raster.drawing.colours import BLACK
 from fwkit.raster.drawing.items import Fill, Group, Item, geometry_bounds
 from fwkit.raster.drawing.outline import Box, Outline, enclose, is_invertible
 from fwkit.raster.svg.context import Context, fit, view_box
-from fwkit.raster.svg.document import Document, Element, href, line_of
-from fwkit.raster.svg.expansion import resolve_uses
+from fwkit.raster.svg.document import Allowance, Document, Element, href, line_of
 from fwkit.raster.svg.fonts import Fonts
 from fwkit.raster.svg.images import Images
 from fwkit.raster.svg.limits import MAX_CLIP_SHAPES, MAX_NESTING
@@ -40,21 +39,30 @@ _PASSIVE = frozenset(
 
 
 class Walker:
-    def __init__(self, document: Document, styles: Styles, fonts: Fonts, images: Images) -> None:
+    def __init__(
+        self,
+        document: Document,
+        uses: dict[Element, Element],
+        styles: Styles,
+        fonts: Fonts,
+        images: Images,
+    ) -> None:
         self._document = document
         self._styles = styles
         self._images = images
-        self._uses = resolve_uses(document)
+        self._uses = uses
         self._painter = Painter(document, styles)
         self._typesetter = Typesetter(document, styles, fonts)
         self._open_clips: list[Element] = []
-        self._clip_shape_count = 0
+        self._clip_shapes = Allowance(document, MAX_CLIP_SHAPES, "shapes in clip paths")
         self._depth = 0
 
     def draw(self, element: Element, parent: Context, use: Element | None = None) -> list[Item]:
         """The items that an element draws. `use` is the <use> that it is drawn through."""
         if self._open_clips:
-            self._count_clip_shape(element)
+            # Clips on the shapes of clips multiply, as <use> does.
+            data = element.get("d") or element.get("points") or ""
+            self._clip_shapes.spend(self._open_clips[0], 1 + len(data) // 400)
         name = self._document.name(element)
         if not self._is_drawn(element, name, use):
             return []
@@ -83,15 +91,6 @@ class Walker:
             self._document.warn(element, "cannot be part of a <clipPath>")
             return False
         return _conditions_hold(element)
-
-    def _count_clip_shape(self, element: Element) -> None:
-        """Clips on the shapes of clips multiply, as <use> does."""
-        self._clip_shape_count += 1 + len(element.get("d") or element.get("points", "")) // 400
-        if self._clip_shape_count > MAX_CLIP_SHAPES:
-            problem = (
-                f"takes the drawing past the limit of {MAX_CLIP_SHAPES:,} shapes in clip paths"
-            )
-            raise self._document.error(self._open_clips[0], problem)
 
     @contextmanager
     def _nested(self, element: Element) -> Iterator[None]:
