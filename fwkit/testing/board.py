@@ -1,0 +1,122 @@
+"""The `fwkit_board` fixture: run firmware on a real or a virtual board, within a cycle budget."""
+
+import contextlib
+import math
+import os
+import tempfile
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+from PIL import Image
+
+from fwkit.boards.errors import BoardError
+from fwkit.deploy import existing_paths, prepare_image
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.connection import Connection, connect
+from fwkit.flash.errors import ProbeError
+from fwkit.flash.runner import Outcome
+from fwkit.flash.waiting import DEFAULT_TIMEOUT_S
+from fwkit.raster.drawing.colours import unpack
+from fwkit.raster.pixels import to_image
+from fwkit.raster.scene import Scene
+
+StrPath = str | os.PathLike[str]
+
+
+class BoardUnderTest:
+    """A fault, a non-zero exit code or a time-out raises TargetError, and so fails the test."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def run(
+        self,
+        *inputs: StrPath,
+        max_cycles: int | None = None,
+        until: str | None = None,
+        duration_ms: float | None = None,
+        timeout_s: float = DEFAULT_TIMEOUT_S,
+        **build_options: Any,
+    ) -> Outcome:
+        """Build, program and run `inputs`, as `fwkit flash` takes them, and leave the core halted.
+
+        The test fails if the run takes more than `max_cycles`, counted as `fwkit profile` counts.
+        Other keywords are fields of BuildOptions, such as `defines=["X=1"]`.
+        """
+        __tracebackhide__ = True
+        options = replace(BuildOptions(offscreen=True), **build_options)
+        paths = existing_paths([Path(path) for path in inputs])
+        prepared = prepare_image(paths, self.connection.board, options)
+        for warning in prepared.warnings:
+            warnings.warn(warning, stacklevel=2)
+        self.connection.program(prepared.image.path)
+        outcome = self.connection.run(until=until, duration_ms=duration_ms, timeout_s=timeout_s)
+        if max_cycles is not None and outcome.cycles > max_cycles:
+            pytest.fail(
+                f"took {outcome.cycles:,} {outcome.cycles_source} cycles, "
+                f"{outcome.cycles - max_cycles:,} over the budget of {max_cycles:,}"
+            )
+        return outcome
+
+    def draw(
+        self,
+        scene: Scene,
+        size: tuple[int, int] | None = None,
+        *,
+        format: str = "argb8888",
+        background: int = 0xFFFFFFFF,
+        **run_options: Any,
+    ) -> Outcome:
+        """Draw a scene as `render_image` would, with the built-in viewer."""
+        __tracebackhide__ = True
+        if scene.resources:
+            raise ValueError("the board draws only scenes that were built with embed=True")
+        width, height = size or map(math.ceil, scene.size)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "test.scene")
+            path.write_bytes(scene.data)
+            drawing = {"size": (width, height), "format": format, "background": unpack(background)}
+            return self.run(path, **drawing, **run_options)
+
+    def frame(self) -> Image.Image:
+        """What the firmware last drew."""
+        return to_image(self.connection.frame().pixels)
+
+
+@contextlib.contextmanager
+def board_for(config: pytest.Config) -> Iterator[BoardUnderTest]:
+    board: str | Path = config.getoption("fwkit_board") or config.getini("fwkit_board")
+    if not config.getoption("fwkit_board") and (config.rootpath / board).is_file():
+        board = config.rootpath / board
+    probes = config.getoption("fwkit_probe") or config.getini("fwkit_probe")
+    worker = getattr(config, "workerinput", {}).get("workerid")
+
+    with contextlib.ExitStack() as stack:
+        try:
+            # With the memory timing that `fwkit profile` has, so that a budget can come from it.
+            probe = choose_for_worker(probes, worker)
+            connection = stack.enter_context(connect(board, probe, exact_memory=True))
+        except (BoardError, ProbeError) as error:
+            reason = str(error).replace(" --probe", " --fwkit-probe")
+            raise pytest.fail.Exception(reason, pytrace=False) from None
+        yield BoardUnderTest(connection)
+
+
+def choose_for_worker(probes: list[str], worker: str | None) -> str | None:
+    """The probe of an xdist worker such as "gw3", or of a run without workers."""
+    index = int(worker.removeprefix("gw")) if worker else 0
+    if len(probes) == 1 and probes[0].partition(":")[0] == "virtual":
+        name = probes[0].partition(":")[2] or "pytest"
+        return f"virtual:{name}-{worker}" if worker else f"virtual:{name}"
+    if index < len(probes):
+        return probes[index]
+    if index == 0:
+        return None  # the one probe that is attached
+    raise ProbeError(
+        f"worker {worker} has no board of its own: give --fwkit-probe once for each worker, "
+        "or --fwkit-probe virtual"
+    )

@@ -1,0 +1,145 @@
+"""The `golden` fixture: a picture must equal the one stored beside its test."""
+
+import hashlib
+import io
+import os
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+from PIL import Image
+
+from fwkit.artwork import load_artwork, render_image
+from fwkit.files import write_atomically
+from fwkit.raster.compare import compare
+from fwkit.raster.scene import Scene
+from fwkit.testing import failures
+
+StrPath = str | os.PathLike[str]
+
+_LONGEST_NAME = 100
+
+
+class Golden:
+    def __init__(self, request: pytest.FixtureRequest, comparisons: list[dict[str, Any]]) -> None:
+        self._request = request
+        self._comparisons = comparisons
+        self._unnamed_count = 0
+
+    def __call__(
+        self,
+        subject: Scene | StrPath | Image.Image,
+        name: str | None = None,
+        *,
+        size: tuple[int, int] | None = None,
+        format: str = "argb8888",
+        background: int = 0xFFFFFFFF,
+        fonts: Sequence[StrPath] = (),
+    ) -> None:
+        """Fail unless every pixel of `subject` equals its golden.
+
+        `subject` is a scene, the path of an SVG or scene file, or an image. The golden is
+        goldens/MODULE/TEST.png beside the test's file, or TEST-NAME.png with a `name`.
+        The other arguments say how to draw what is not yet an image.
+        """
+        __tracebackhide__ = True
+        if isinstance(subject, str | os.PathLike):
+            artwork = load_artwork(subject, fonts=fonts)
+            for warning in artwork.warnings:
+                warnings.warn(warning, stacklevel=2)
+            subject = artwork.scene
+        if isinstance(subject, Scene):
+            subject = self._draw(subject, size, format, background)
+        if not isinstance(subject, Image.Image):
+            kind = type(subject).__name__
+            raise TypeError(f"golden() takes a scene, a path or a Pillow image, not {kind}")
+        if subject.mode not in ("L", "RGB", "RGBA"):
+            subject = subject.convert("RGBA")
+        self._check(subject, self._path(name))
+
+    def _draw(
+        self, scene: Scene, size: tuple[int, int] | None, format: str, background: int
+    ) -> Image.Image:
+        if not self._request.config.getoption("goldens_on_board"):
+            return render_image(scene, size, format=format, background=background)
+        board = self._request.getfixturevalue("fwkit_board")
+        board.draw(scene, size, format=format, background=background)
+        image: Image.Image = board.frame()
+        return image
+
+    def _path(self, name: str | None) -> Path:
+        if name is None:
+            self._unnamed_count += 1
+            name = str(self._unnamed_count) if self._unnamed_count > 1 else ""
+        node, module = self._request.node, self._request.path
+        classes = [parent.name for parent in node.listchain() if isinstance(parent, pytest.Class)]
+        stem = ".".join([*classes, node.name]) + (f"-{name}" if name else "")
+        return module.parent / "goldens" / module.stem / f"{_file_name(stem)}.png"
+
+    def _check(self, actual: Image.Image, path: Path) -> None:
+        __tracebackhide__ = True
+        config = self._request.config
+        shown = Path(os.path.relpath(path, config.rootpath)).as_posix()
+        folder = failures.directory(config) / _file_name(shown.removesuffix(".png"))
+        failures.remove(folder)
+        record = {"test": self._request.node.nodeid, "golden": shown, "outcome": "passed"}
+        self._comparisons.append(record)
+
+        expected, problem = _read_golden(path)
+        if expected is not None:
+            problem = _describe_difference(expected, actual)
+        if not problem:
+            return
+        if config.getoption("update_goldens"):
+            encoded = io.BytesIO()
+            actual.save(encoded, "PNG", optimize=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, encoded.getvalue())
+            record["outcome"] = "updated"
+            return
+        failures.save(folder, expected, actual)
+        record.update(outcome="failed", problem=problem, folder=folder.name)
+        pytest.fail(
+            f"{shown}: {problem}\n"
+            f"the pictures are in {folder}\n"
+            "if the new one is right, run pytest --update-goldens"
+        )
+
+
+def _read_golden(path: Path) -> tuple[Image.Image | None, str]:
+    """The stored picture, or why there is none."""
+    try:
+        with Image.open(path, formats=["PNG"]) as image:
+            return image.copy(), ""
+    except FileNotFoundError:
+        return None, "the golden is missing"
+    except (OSError, SyntaxError, ValueError):
+        return None, "the golden is not a readable PNG file"
+
+
+def _describe_difference(expected: Image.Image, actual: Image.Image) -> str:
+    if expected.size != actual.size:
+        return "the size is {}x{}, and the golden's is {}x{}".format(*actual.size, *expected.size)
+    difference = compare(expected, actual)
+    box = difference.box()
+    if box is None:
+        return ""
+    left, top, right, bottom = box
+    count = "1 pixel differs" if difference.pixels == 1 else f"{difference.pixels:,} pixels differ"
+    return (
+        f"{count} by up to {difference.largest}/255, "
+        f"within {right - left}x{bottom - top} at ({left}, {top})"
+    )
+
+
+def _file_name(text: str) -> str:
+    """A name that any file system takes. Different texts never share one, even ignoring case."""
+    name = re.sub(r"[^A-Za-z0-9_.,=+\[\]-]+", "_", text)[:_LONGEST_NAME]
+    # Parameters such as "a" and "A" are common, and are one file on Windows and macOS.
+    _, _, parameters = text.partition("[")
+    if name == text and parameters == parameters.lower():
+        return name
+    return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
