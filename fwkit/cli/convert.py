@@ -6,6 +6,7 @@ import click
 
 from fwkit.cli import output
 from fwkit.cli.drawing_options import parse_size, svg_options
+from fwkit.depfile import make_rule
 from fwkit.files import write_atomically
 
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
@@ -80,7 +81,6 @@ def command(
       fwkit convert frame.bin --from gio --atlas atlas.png -o frame.scene
     """
     from fwkit.conversion import convert_artwork, convert_font_file, convert_gio
-    from fwkit.shader.outputs import make_rule
 
     if encoding == "gio":
         _refuse_other_options("--from gio")

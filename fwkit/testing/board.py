@@ -79,8 +79,8 @@ class BoardUnderTest:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "test.scene")
             path.write_bytes(scene.data)
-            drawing = {"size": (width, height), "format": format, "background": unpack(background)}
-            return self.run(path, **drawing, **run_options)
+            run_options.update(size=(width, height), format=format, background=unpack(background))
+            return self.run(path, **run_options)
 
     def frame(self) -> Image.Image:
         """What the firmware last drew."""
