@@ -107,7 +107,7 @@ class Debugger:
         for offset in range(0, len(contents), _CHUNK_BYTES):
             if step:
                 self.progress(step, offset, len(contents))
-            chunk = contents[offset : offset + _CHUNK_BYTES]
+            chunk = list(contents[offset : offset + _CHUNK_BYTES])  # a probe server takes JSON
             self.target.write_memory_block8(address + offset, chunk)
         self.target.flush()
 
@@ -131,8 +131,7 @@ def attach(
 ) -> Iterator[Debugger]:
     """Halt the chip and take hold of it. It runs on afterwards. `probe` is a name or pyocd's."""
     board.require_complete()
-    if probe is None or isinstance(probe, str):
-        probe = choose_probe(board, probe)
+    probe = choose_probe(board, probe)
     progress = progress or no_progress
     try:
         session = _open_session(board, probe, under_reset=False)

@@ -32,6 +32,8 @@ def serve_gdb(
             "stdio_mode": "off",  # or pyocd would open a second port, for semihosting
         }
     )
+    if debugger.virtual:
+        debugger.reset()  # it was powered on a moment ago, and has run a few instructions
     try:
         server = GDBServer(debugger.session, core=0)
     except OSError as error:

@@ -9,6 +9,7 @@ import usb.core
 import usb.util
 from pyocd.core import exceptions
 from pyocd.probe.aggregator import DebugProbeAggregator
+from pyocd.probe.debug_probe import DebugProbe
 from pyocd.probe.stlink.usb import STLinkUSBInterface
 
 from fwkit.boards.board import Board
@@ -20,8 +21,10 @@ UDEV_RULES_PATH = "/etc/udev/rules.d/50-stlink.rules"
 STLINK_V2_1 = 0x374B  # its USB product ID
 
 
-def choose_probe(board: Board, name: str | None = None) -> Any:
+def choose_probe(board: Board, name: str | DebugProbe | None = None) -> DebugProbe:
     """A pyocd probe that is not yet open. Without a name, the one real probe that is attached."""
+    if isinstance(name, DebugProbe):
+        return name
     kind, _, rest = (name or "").partition(":")
     if kind.lower() == "virtual":
         from fwkit.flash.virtual.probe import VirtualProbe  # loads the emulator

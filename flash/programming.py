@@ -145,9 +145,9 @@ class _Writer:
                 continue
             self._show_progress(offset)
             if not flash.is_double_buffering_supported:
-                flash.program_page(start + offset, page)
+                flash.program_page(start + offset, list(page))
                 continue
-            flash.load_page_buffer(buffer, start + offset, page)
+            flash.load_page_buffer(buffer, start + offset, list(page))  # a probe server takes JSON
             self._await_page(busy_at)
             busy_at = start + offset
             flash.start_program_page_with_buffer(buffer, busy_at)

@@ -83,7 +83,12 @@ def whole_flash(target: Any, board: Board) -> Any:
     """One flash algorithm for every sector, where the memory map has one for each size."""
     template = target.memory_map.get_boot_memory()
     flash = Flash(target, template.algo)
-    flash.region = template.clone_with_changes(start=board.flash.start, end=board.flash.end - 1)
+    flash.region = FlashRegion(
+        start=board.flash.start,
+        length=board.flash.size_bytes,
+        sector_size=template.sector_size,
+        page_size=template.page_size,
+    )
     return flash
 
 

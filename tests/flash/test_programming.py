@@ -96,7 +96,7 @@ def test_a_stuck_cell_is_found_by_reading_back(stlink, fwkit, app):
 def test_an_unplugged_probe_loses_nothing_and_the_next_flash_recovers(stlink, fwkit, app, tmp_path):
     old = binary(48 * 1024, seed=2)
     fwkit("flash", saved(tmp_path / "old.bin", old))
-    stlink.chip.faults = Faults(unplug_after_programmed_bytes=2 * 16384 + 5000)
+    stlink.chip.faults = Faults(unplug_after_programmed_bytes=2 * 16384 + 2000)
     result = fwkit("flash", app)
     assert result.exit_code == 4
     assert "lost the probe" in result.stderr

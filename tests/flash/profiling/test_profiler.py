@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from fwkit.flash.profiling import profiler
+from fwkit.flash.virtual import access_ports
 from tests.flash.firmware import gcc_firmware, saved
 
 SAMPLE_BASELINE = Path(__file__).parents[1] / "samples" / "baseline-v1.json"
@@ -24,9 +25,9 @@ WORK = r"""
 
 NOINLINE void light(void) { SPIN(1000); }
 NOINLINE void heavy(void) {
-    volatile char room[2000];
-    room[0] = 1;
-    SPIN(HEAVY + room[0] - 1);
+    char room[2000] __attribute__((aligned(4)));
+    __asm__ volatile("str %0, [%0]" : : "r"(room) : "memory");
+    SPIN(HEAVY);
 }
 NOINLINE void frame(void) { heavy(); light(); __asm__ volatile(""); }
 """
@@ -91,13 +92,15 @@ def test_the_virtual_board_gives_exact_functions_for_the_marked_part(profile):
 def test_silicon_is_sampled_and_labelled_measured(stlink, fwkit, tmp_path, monkeypatch):
     monkeypatch.setattr(profiler, "ENOUGH_SAMPLES", 600)
     monkeypatch.setattr(profiler, "SAMPLING_TIME_S", 60)
-    app = saved(tmp_path / "app.c", APP.replace("i < 20", "i < 400").encode())
+    # The emulated chip runs ahead at each poll, where silicon would keep an even pace.
+    monkeypatch.setattr(access_ports, "LONGEST_SLICE_CYCLES", 4096)
+    app = saved(tmp_path / "app.c", APP.replace("i < 20", "i < 40").encode())
     fields = fwkit("profile", app, "--json").json
     assert (fields["cycles_source"], fields["functions_source"]) == ("measured", "sampled")
     assert "instructions" not in fields and fields["samples"] >= 600
     functions = by_name(fields)
-    assert functions["heavy"]["cycles"] / fields["cycles"] == pytest.approx(0.75, abs=0.08)
-    assert functions["light"]["cycles"] / fields["cycles"] == pytest.approx(0.25, abs=0.08)
+    assert functions["heavy"]["cycles"] / fields["cycles"] == pytest.approx(0.75, abs=0.04)
+    assert functions["light"]["cycles"] / fields["cycles"] == pytest.approx(0.25, abs=0.04)
 
     result = fwkit("profile", app, "--baseline", SAMPLE_BASELINE)
     assert result.exit_code == 1

@@ -83,7 +83,8 @@ int main(void) {
 
 
 def profile(folder, source, *flags):
-    elf = gcc_firmware(folder, source, "-DFWKIT_PROFILE", *WITH_ZONES, *flags)
+    # GCC cannot see how long a .rept is, and would put its literal pools out of reach.
+    elf = gcc_firmware(folder, source, "-DFWKIT_PROFILE", "-mpure-code", *WITH_ZONES, *flags)
     return profile_firmware(elf, BOARD, VirtualProbe(BOARD, name=None), until="done")
 
 
