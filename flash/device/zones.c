@@ -143,7 +143,7 @@ static void end(void)
 }
 
 /* Times an empty zone. The least of several leaves out cold caches. */
-static __attribute__((noinline)) void calibrate(void)
+static __attribute__((noinline)) void fwkit_zone_calibrate(void)
 {
     uint32_t least = UINT32_MAX;
     stage = CALIBRATING;
@@ -161,7 +161,7 @@ static __attribute__((noinline)) void calibrate(void)
     stage = RECORDING;
 }
 
-static __attribute__((noinline)) void keep_books(const char *name, uint32_t paused_at)
+static __attribute__((noinline)) void fwkit_zone_keep_books(const char *name, uint32_t paused_at)
 {
     /* Right across a wrap of the counter, if marks are under 2**32 cycles apart. */
     uint32_t elapsed = paused_at - clock_resumed_at;
@@ -175,7 +175,7 @@ static __attribute__((noinline)) void keep_books(const char *name, uint32_t paus
         elapsed = 0;
     }
     if (stage == FRESH)
-        calibrate();
+        fwkit_zone_calibrate();
     if (elapsed > fwkit_zones.overhead_cycles)
         clock_cycles += elapsed - fwkit_zones.overhead_cycles;
     if (name)
@@ -191,7 +191,7 @@ __attribute__((noinline)) void fwkit_zone_mark(const char *name)
 {
     uint32_t primask;
     __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(primask) : : "memory");
-    keep_books(name, DWT_CYCCNT);
+    fwkit_zone_keep_books(name, DWT_CYCCNT);
     clock_resumed_at = DWT_CYCCNT;
     __asm__ volatile("msr primask, %0" : : "r"(primask) : "memory");
 }

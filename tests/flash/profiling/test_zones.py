@@ -27,10 +27,10 @@ PRELUDE = r"""
 APP = (
     PRELUDE
     + r"""
-static __attribute__((noinline)) void leaf(int leave_early) {
+static __attribute__((noinline)) void leaf(int turn) {
     FWKIT_ZONE("leaf");
     SPEND(20);
-    if (leave_early) return;
+    if (turn < 300) return;
     SPEND(60);
 }
 #define VARIED(cycles) FWKIT_ZONE_BEGIN("varied"); SPEND(cycles); FWKIT_ZONE_END();
@@ -45,10 +45,10 @@ int main(void) {
     SPEND(1000);
     FWKIT_ZONE_BEGIN("inner"); SPEND(100); FWKIT_ZONE_END();
     FWKIT_ZONE_BEGIN("inner"); SPEND(100); FWKIT_ZONE_END();
-    leaf(0);
+    leaf(300);
     FWKIT_ZONE_END();
 
-    for (int i = 0; i < 1000; i++) leaf(i < 300);
+    for (int i = 0; i < 1000; i++) leaf(i);
 
     REGISTER(0xE0001004) = -2000;
     FWKIT_ZONE_BEGIN("wrap"); SPEND(4000); FWKIT_ZONE_END();
