@@ -59,6 +59,7 @@ def _numbers(prefix: str, table: msgspec.Struct) -> Macros:
 def _core(board: Board) -> Macros:
     return {
         "HAS_FPU": board.has_fpu,
+        "RAM_START": board.ram.start,
         "HAS_CCM": board.region("ccm") is not None,
     }
 

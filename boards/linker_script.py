@@ -1,5 +1,7 @@
 """A board's linker script, which GNU ld and lld both take."""
 
+import re
+
 from fwkit.boards.board import Board
 
 DEFAULT_STACK_BYTES = 16 * 1024
@@ -37,8 +39,13 @@ SECTIONS
     __fini_array_end = .;
   }} > {flash}
 
-  /* The stack comes first in RAM, so that it overflows into a bus fault and not into data. */
-  .stack (NOLOAD) : {{ _sstack = .; . += {stack_bytes}; _estack = .; }} > {ram}
+  /* The stack comes first in RAM, so that it overflows into a fault and not into data. */
+  .stack (NOLOAD) : {{
+    _sstack = .;
+    KEEP(*(.bss.fwkit_stack))
+    . += {stack_bytes};
+    _estack = .;
+  }} > {ram}
 
   .data : ALIGN(8) {{
     _sdata = .;
@@ -95,11 +102,28 @@ def linker_script(board: Board, stack_bytes: int = DEFAULT_STACK_BYTES) -> str:
     )
 
 
-def placement_script(board: Board, own_script: str) -> str:
-    """What goes before a user's own script: a place for those of board.h's sections it lacks."""
+def adapt_script(board: Board, script: str) -> tuple[str, str]:
+    """A script to go before a user's own, and theirs as lld can read it, with the same lines.
+
+    ST's tools write scripts that use a region before MEMORY defines it, and that mark sections
+    READONLY. GNU ld takes both, and lld neither.
+    """
+
+    def blank(text: str) -> str:
+        return re.sub(r"[^\n]", " ", text)
+
+    script = re.sub(r"/\*.*?\*/", lambda comment: blank(comment[0]), script, flags=re.DOTALL)
+    script = re.sub(r"\(\s*READONLY\s*\)", "", script)
+    first = ["ENTRY(Reset_Handler)"]
+    memory = re.search(r"\bMEMORY\s*\{.*?\}", script, flags=re.DOTALL)
+    if memory and re.search(r"\b(ORIGIN|LENGTH)\s*\(", script[: memory.start()]):
+        first.append(memory[0])
+        script = script.replace(memory[0], blank(memory[0]), 1)
+
+    # Those of board.h's sections that the script has no place for.
     sections = [
-        f"  .fwkit_{kind} {region.start:#010x} (NOLOAD) : {{ *(.bss.fwkit_{kind}) }}\n"
+        f"  .fwkit_{kind} {region.start:#010x} (NOLOAD) : {{ *(.bss.fwkit_{kind}) }}"
         for kind in _OTHER_RAM
-        if (region := board.region(kind)) and f"fwkit_{kind}" not in own_script
+        if (region := board.region(kind)) and f"fwkit_{kind}" not in script
     ]
-    return f"ENTRY(Reset_Handler)\nSECTIONS\n{{\n{''.join(sections)}}}\n"
+    return "\n".join([*first, "SECTIONS", "{", *sections, "}\n"]), script

@@ -4,6 +4,7 @@ They are run as `zig clang` and `zig ld.lld`. `zig cc` would build compiler-rt,
 which takes seconds, for every first link, and most firmware needs none of it.
 """
 
+import codecs
 import importlib.util
 import os
 import re
@@ -125,10 +126,13 @@ class Toolchain:
             self.cache.remember(recipe, product, inputs | _possible_shadows(inputs, source, flags))
         return product
 
-    def link(self, objects: Sequence[Path], scripts: Sequence[Path]) -> tuple[bytes, str]:
-        """The ELF file, and the linker's warnings."""
-        arguments: list[Argument] = [word for script in scripts for word in ("-T", script)]
-        arguments += [f"-L{script.parent}" for script in scripts]  # for their INCLUDEs
+    def link(
+        self, objects: Sequence[Path], scripts: Sequence[Path], include_dir: Path | None = None
+    ) -> tuple[bytes, str]:
+        """The ELF file, and the linker's warnings. Scripts INCLUDE from `include_dir`."""
+        arguments: list[Argument] = [f"-L{include_dir}"] if include_dir else []
+        for script in scripts:
+            arguments += ["-T", script]
         # Segments are not padded to pages, so that they hold nothing but what is flashed.
         options = ["--gc-sections", "--nmagic", "--no-demangle"]
         if self.is_gcc:
@@ -180,8 +184,18 @@ class Toolchain:
 
     def _recipe(self, source: Path, flags: Sequence[str]) -> list[str]:
         """The compiler's identity, and then its command line."""
-        compiler = self._compiler(language_of(source) or "c")
-        return [self._identity, *compiler, *flags, "-c", str(source)]
+        language = language_of(source) or "c"
+        if language.startswith("assembler"):
+            flags = [*flags, f"-I{source.parent}"]  # for .include and .incbin
+            source = self._without_bom(source)
+        return [self._identity, *self._compiler(language), *flags, "-c", str(source)]
+
+    def _without_bom(self, path: Path) -> Path:
+        """Assemblers do not skip a byte-order mark, as C compilers do."""
+        contents = path.read_bytes()
+        if not contents.startswith(codecs.BOM_UTF8):
+            return path
+        return self.cache.store_file(path.name, contents.removeprefix(codecs.BOM_UTF8))
 
     def _compiler(self, language: str) -> list[str]:
         if self.is_gcc:

@@ -98,13 +98,12 @@ void fwkit_exit(int code) {
 
 void fwkit_panic(const char *message) { fwkit_stop(FWKIT_STATE_PANICKED, message); }
 
-/* The stack starts at the bottom of RAM, so running off it is a bus fault and harms no data. */
 static bool overflowed_stack(uint32_t sp, uint32_t exc_return) {
     uint32_t limit = fwkit_report.stack_limit;
     bool limit_is_known = limit != fwkit_report.stack_top;
     if (!limit_is_known || (exc_return & EXC_RETURN_PROCESS_STACK)) return false;
     /* A push that faults leaves SP where it was, which may leave room for the frame. */
-    bool push_failed = (CFSR & CFSR_BFARVALID) && BFAR < limit && sp - BFAR <= 128;
+    bool push_failed = (CFSR & CFSR_MMARVALID) && MMFAR < limit && sp - MMFAR <= 128;
     return sp < limit || push_failed;
 }
 

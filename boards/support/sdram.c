@@ -14,8 +14,6 @@
 /* The SDRAM's own mode register: bursts of one, and single writes. */
 #define MODE_WORD (BIT(9) | FWKIT_SDRAM_CAS_LATENCY << 4)
 
-#define MPU_FULL_ACCESS 3u
-
 static void connect_pins(void) {
     static const uint16_t masks[] = FWKIT_SDRAM_PIN_MASKS;
     for (uint32_t port = 0; port < COUNT(masks); port++) {
@@ -55,17 +53,6 @@ static void start_refresh(void) {
     FMC_SDRTR = FMC_SDRTR_COUNT(cycles_per_row - 20);
 }
 
-/* By default its addresses are Device memory, which allows no code and no unaligned access. */
-static void make_normal_memory(void) {
-    uint32_t size_log2 = 32 - (uint32_t)__builtin_clz(FWKIT_SDRAM_BYTES - 1);
-    MPU_RNR = 0;
-    MPU_RBAR = FWKIT_SDRAM_START;
-    MPU_RASR = MPU_RASR_AP(MPU_FULL_ACCESS) | MPU_RASR_C | MPU_RASR_B |
-               MPU_RASR_SIZE(size_log2 - 1) | MPU_RASR_ENABLE;
-    MPU_CTRL = MPU_CTRL_PRIVDEFENA | MPU_CTRL_HFNMIENA | MPU_CTRL_ENABLE;
-    synchronise();
-}
-
 void fwkit_sdram_init(void) {
     connect_pins();
     enable_clock(&RCC_AHB3ENR, RCC_AHB3ENR_FMCEN);
@@ -76,7 +63,6 @@ void fwkit_sdram_init(void) {
     send_command(COMMAND_AUTO_REFRESH, FMC_SDCMR_NRFS(8 - 1));
     send_command(COMMAND_LOAD_MODE, FMC_SDCMR_MRD(MODE_WORD));
     start_refresh();
-    make_normal_memory();
 }
 
 #else

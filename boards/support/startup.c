@@ -15,6 +15,9 @@ void Reset_Handler(void) __attribute__((noreturn));
 
 volatile fwkit_report_block fwkit_report;
 
+/* Empty, but it tells lld that the stack is writable, which `size` would else count as flash. */
+__asm__(".pushsection .bss.fwkit_stack, \"aw\", %nobits\n.popsection");
+
 /* The stack may be what failed, and a debugger will want it as it was. */
 __attribute__((used)) uint64_t fwkit_fault_stack[32];
 
@@ -108,6 +111,7 @@ __attribute__((noinline, noreturn)) static void start(void) {
     fwkit_clock_init();
     fwkit_console_init();
     fwkit_sdram_init();
+    fwkit_mpu_init();
 
     fwkit_report.state = FWKIT_STATE_RUNNING;
     call_each(__preinit_array_start, __preinit_array_end);

@@ -35,6 +35,7 @@ void fwkit_record_fault(const uint32_t *frame, uint32_t exc_return) __attribute_
 
 void fwkit_clock_init(void);
 void fwkit_sdram_init(void);
+void fwkit_mpu_init(void);
 void fwkit_console_init(void);
 bool fwkit_console_is_on(void);
 void fwkit_console_drain(void);

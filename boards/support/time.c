@@ -9,16 +9,23 @@ void SysTick_Handler(void);
 static volatile uint32_t milliseconds;
 static bool is_ticking;
 
+/* To an unprivileged thread, which may not read it, the counter stands still. */
+static uint32_t read_counter(void) {
+    uint32_t control, exception;
+    __asm__ volatile("mrs %0, control\n\tmrs %1, ipsr" : "=r"(control), "=r"(exception));
+    return (control & CONTROL_NPRIV) && !exception ? 0 : DWT_CYCCNT;
+}
+
 /* The counter makes this accurate. The spins alone make it long enough, since a debugger that
  * detaches stops the counter. */
 static void delay_cycles(uint32_t remaining) {
-    uint32_t before = DWT_CYCCNT;
+    uint32_t before = read_counter();
     while (remaining > 0) {
         uint32_t spins = remaining / (2 * CYCLES_PER_SPIN) + 1;
         uint32_t passed = spins * CYCLES_PER_SPIN;
         __asm__ volatile("1: subs %0, #1\n\tbne 1b" : "+l"(spins) : : "cc");
 
-        uint32_t now = DWT_CYCCNT;
+        uint32_t now = read_counter();
         if ((int32_t)(now - before) > (int32_t)passed) passed = now - before;
         before = now;
         remaining -= passed < remaining ? passed : remaining;

@@ -64,7 +64,7 @@ def _data_asset(
     name = asset_name(path, kind)
     assembly = _ASSEMBLY.format(name=name).encode()
     folder = toolchain.cache.store({f"{name}.s": assembly, f"{name}.data": data})
-    product = toolchain.compile(folder / f"{name}.s", [f"-I{folder}"])
+    product = toolchain.compile(folder / f"{name}.s")
     return Asset(path, name, embed(data, name).header, product.path, warnings, len(data), features)
 
 

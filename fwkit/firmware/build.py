@@ -131,7 +131,7 @@ class _Build:
             self._add_viewer(artwork, inputs)
         while True:
             try:
-                contents, warnings = self.toolchain.link(self.objects, self._scripts())
+                contents, warnings = self._link()
             except BuildError as error:
                 if not self._supply(diagnostics.undefined_symbols(str(error)), artwork, inputs):
                     raise BuildError(self._explain_link(str(error))) from error
@@ -189,7 +189,7 @@ class _Build:
             *_include_flags([*folders, *self.app_include_dirs]),
             *define_flags(self.app_macros | options.macros()),
         ]
-        self._compile([_Job(path, flags + _beside(path)) for path in inputs.sources])
+        self._compile([_Job(path, flags) for path in inputs.sources])
         return artwork
 
     def _add_board_support(self) -> None:
@@ -286,14 +286,16 @@ class _Build:
             raise BuildError(f"-D FWKIT_STACK_BYTES={text}: give a number of bytes, at least 256")
         return int(text, 0)
 
-    def _scripts(self) -> list[Path]:
+    def _link(self) -> tuple[bytes, str]:
         store = self.toolchain.cache.store_file
         if self.options.linker_script is None:
             script = linker_script.linker_script(self.board, self._stack_bytes())
-            return [store("board.ld", script.encode())]
-        own = Path(self.options.linker_script).absolute()
-        placement = linker_script.placement_script(self.board, own.read_text(errors="replace"))
-        return [store("placement.ld", placement.encode()), own]
+            return self.toolchain.link(self.objects, [store("board.ld", script.encode())])
+        own = Path(self.options.linker_script)
+        text = own.read_text(encoding="utf-8-sig", errors="replace")
+        first, adapted = linker_script.adapt_script(self.board, text)
+        scripts = [store("fwkit.ld", first.encode()), store(own.name, adapted.encode())]
+        return self.toolchain.link(self.objects, scripts, include_dir=own.absolute().parent)
 
     def _explain_link(self, messages: str) -> str:
         cache = self.toolchain.cache.directory
@@ -304,8 +306,3 @@ class _Build:
 
 def _include_flags(folders: Iterable[Path]) -> list[str]:
     return [f"-I{Path(folder).absolute()}" for folder in folders]
-
-
-def _beside(source: Path) -> list[str]:
-    """An assembler's .include and .incbin look beside the source only when told to."""
-    return _include_flags([source.parent]) if source.suffix.lower() == ".s" else []

@@ -39,7 +39,8 @@ static void report_target(const fwkit_target *target) {
     static const uint8_t pixel_bytes[] = {
         [FWKIT_FORMAT_ARGB8888] = 4, [FWKIT_FORMAT_RGB565] = 2, [FWKIT_FORMAT_A8] = 1};
     uint32_t width = (uint32_t)target->width;
-    uint32_t stride = target->stride_bytes ? target->stride_bytes : width * pixel_bytes[target->format];
+    uint32_t packed = width * pixel_bytes[target->format];
+    uint32_t stride = target->stride_bytes ? target->stride_bytes : packed;
     /* A band buffer never holds the whole picture. */
     const void *pixels = target->flush ? NULL : target->pixels;
     fwkit_report_frame(pixels, width, (uint32_t)target->height, stride, target->format);
@@ -75,6 +76,10 @@ static void destroy(const fwkit_renderer *self, const fwkit_frame *frame) {
     } else {
         CHOSEN->destroy(CHOSEN, frame);
     }
+#if defined(FWKIT_RENDERER_AUTO)
+    const fwkit_renderer *drew = fwkit_selector_chosen(&fwkit_auto_selector);
+    if (is_measured() && drew) fwkit_report.renderer_name = (uint32_t)(uintptr_t)drew->name;
+#endif
     report_target(&frame->target);
     fwkit_report.frames++;
     fwkit_frame_done();
