@@ -2,7 +2,7 @@
 
 import re
 
-from fwkit.boards.board import Board
+from fwkit.boards.board import Board, Region
 
 DEFAULT_STACK_BYTES = 16 * 1024
 
@@ -80,13 +80,15 @@ def region_label(name: str) -> str:
     return f"fwkit_{name}"
 
 
+def _memory_line(region: Region) -> str:
+    return (
+        f"{region_label(region.name)} : ORIGIN = {region.start:#010x}, LENGTH = {region.size_kib}K"
+    )
+
+
 def linker_script(board: Board, stack_bytes: int = DEFAULT_STACK_BYTES) -> str:
     board.require_complete()
-    memory = [
-        f"  {region_label(region.name)} : ORIGIN = {region.start:#010x}, "
-        f"LENGTH = {region.size_kib}K"
-        for region in board.memory
-    ]
+    memory = [f"  {_memory_line(region)}" for region in board.memory]
     # Where the board lacks the kind, its variables are in the main RAM.
     other_ram = [
         f"  .{kind} (NOLOAD) : {{ *(.bss.fwkit_{kind}) }} "
@@ -120,10 +122,15 @@ def adapt_script(board: Board, script: str) -> tuple[str, str]:
         first.append(memory[0])
         script = script.replace(memory[0], blank(memory[0]), 1)
 
-    # Those of board.h's sections that the script has no place for.
-    sections = [
-        f"  .fwkit_{kind} {region.start:#010x} (NOLOAD) : {{ *(.bss.fwkit_{kind}) }}"
-        for kind in _OTHER_RAM
-        if (region := board.region(kind)) and f"fwkit_{kind}" not in script
-    ]
-    return "\n".join([*first, "SECTIONS", "{", *sections, "}\n"]), script
+    # Those of board.h's sections that the script has no place for. Where a script has regions,
+    # lld wants one for every section.
+    has_regions = re.search(r"\}\s*>", script)
+    for kind in _OTHER_RAM:
+        name = f"fwkit_{kind}"
+        if (region := board.region(kind)) and name not in script:
+            section = f".{name} {region.start:#x} (NOLOAD) : {{ *(.bss.{name}) }}"
+            if has_regions:
+                first.append(f"MEMORY {{ {_memory_line(region)} }}")
+                section += f" > {region_label(region.name)}"
+            first.append(f"SECTIONS {{ {section} }}")
+    return "\n".join(first) + "\n", script
