@@ -1,8 +1,10 @@
 /* Transforms and paths. raster/transform.py has the same arithmetic. */
 #include "geometry.h"
 
+#include "machine.h"
+
 /* Shifts of negative values are arithmetic on every compiler for these targets. */
-int64_t fwkit_shift(int64_t value, int32_t bits)
+FWKIT_NOINLINE int64_t fwkit_shift(int64_t value, int32_t bits)
 {
     if (bits >= 0) {
         return (int64_t)((uint64_t)value << bits);
@@ -17,6 +19,7 @@ uint64_t fwkit_divide(uint64_t dividend, uint32_t divisor)
         return low / divisor;
     }
     uint64_t remainder = high % divisor;
+    FWKIT_ROLLED
     for (int32_t bit = 0; bit < 32; bit++) {
         remainder = remainder << 1 | low >> 31;
         low <<= 1;
@@ -28,14 +31,17 @@ uint64_t fwkit_divide(uint64_t dividend, uint32_t divisor)
     return (uint64_t)(high / divisor) << 32 | low;
 }
 
-int32_t fwkit_normalise(int32_t *result, const int64_t *values, int32_t count, int32_t exponent)
+FWKIT_NOINLINE int32_t fwkit_normalise(int32_t *result, const int64_t *values, int32_t count,
+                                       int32_t exponent)
 {
     uint64_t bits = 0;
+    FWKIT_ROLLED
     for (int32_t i = 0; i < count; i++) {
         bits |= (uint64_t)(values[i] < 0 ? -values[i] : values[i]);
     }
     int32_t excess = bits ? 34 - __builtin_clzll(bits) : 0;
     int vanishes = bits == 0 || exponent + excess < -FWKIT_MAX_EXPONENT;
+    FWKIT_ROLLED
     for (int32_t i = 0; i < count; i++) {
         result[i] = vanishes ? 0 : (int32_t)fwkit_shift(values[i], -excess);
     }
@@ -73,6 +79,7 @@ void fwkit_transform_multiply(fwkit_transform *result, const fwkit_transform *ou
 
     /* Both terms are brought to the larger exponent, with 30 guard bits. */
     int32_t exponent = (moved_exponent > own_exponent ? moved_exponent : own_exponent) - 30;
+    FWKIT_ROLLED
     for (int32_t i = 0; i < 2; i++) {
         wide[i] = fwkit_shift(moved[i], moved_exponent - exponent) +
                   fwkit_shift(own[i], own_exponent - exponent);
@@ -137,10 +144,10 @@ void fwkit_matrix_from_transform(fwkit_matrix *matrix, const fwkit_transform *tr
 
 static int64_t term(int32_t factor, int32_t value, int32_t shift)
 {
-    return (int64_t)factor * value >> shift;
+    return (((int64_t)factor * value >> (shift - 1)) + 1) >> 1;
 }
 
-fwkit_far_point fwkit_matrix_apply(const fwkit_matrix *matrix, int32_t x, int32_t y)
+FWKIT_NOINLINE fwkit_far_point fwkit_matrix_apply(const fwkit_matrix *matrix, int32_t x, int32_t y)
 {
     fwkit_far_point point;
     point.x = matrix->dx_high * ((int64_t)1 << 32) + matrix->dx_low;
@@ -152,12 +159,12 @@ fwkit_far_point fwkit_matrix_apply(const fwkit_matrix *matrix, int32_t x, int32_
 
 static int32_t cut_off(int64_t value)
 {
-    const int32_t limit = 1 << 30;
+    const int32_t limit = 3 << 29;
     return value < -limit ? -limit : value > limit ? limit : (int32_t)value;
 }
 
-void fwkit_matrix_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
-                         fwkit_bounds *result)
+static FWKIT_NOINLINE void far_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
+                                      fwkit_bounds *result)
 {
     /* The sign of each factor says which corner gives the least, and which the most. */
     const int32_t x[2] = {bounds->x0, bounds->x1}, y[2] = {bounds->y0, bounds->y1};
@@ -166,6 +173,34 @@ void fwkit_matrix_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
     result->y0 = cut_off(fwkit_matrix_apply(matrix, x[yx], y[yy]).y);
     result->x1 = cut_off(fwkit_matrix_apply(matrix, x[!xx], y[!xy]).x);
     result->y1 = cut_off(fwkit_matrix_apply(matrix, x[!yx], y[!yy]).y);
+}
+
+/* Adds the least and the most of one term to a range. */
+FWKIT_TEMPLATE void add_term(int32_t *least, int32_t *most, int32_t factor, int32_t low,
+                             int32_t high)
+{
+    if (factor > 0) {
+        *least = fwkit_add_product(*least, factor, low);
+        *most = fwkit_add_product(*most, factor, high);
+    } else if (factor < 0) {
+        *least = fwkit_add_product(*least, factor, high);
+        *most = fwkit_add_product(*most, factor, low);
+    }
+}
+
+void fwkit_matrix_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
+                         fwkit_bounds *result)
+{
+    if (!fwkit_matrix_is_near(matrix)) {
+        far_bounds(matrix, bounds, result);
+        return;
+    }
+    fwkit_bounds moved = {matrix->dx_low, matrix->dy_low, matrix->dx_low, matrix->dy_low};
+    add_term(&moved.x0, &moved.x1, matrix->xx, bounds->x0, bounds->x1);
+    add_term(&moved.x0, &moved.x1, matrix->xy, bounds->y0, bounds->y1);
+    add_term(&moved.y0, &moved.y1, matrix->yx, bounds->x0, bounds->x1);
+    add_term(&moved.y0, &moved.y1, matrix->yy, bounds->y0, bounds->y1);
+    *result = moved;
 }
 
 uint32_t fwkit_path_next(fwkit_path_reader *reader, fwkit_point *points)
@@ -178,6 +213,7 @@ uint32_t fwkit_path_next(fwkit_path_reader *reader, fwkit_point *points)
     }
     uint32_t verb = reader->verbs & 15u;
     reader->verbs >>= 4;
+    FWKIT_ROLLED
     for (int32_t i = 0; i < fwkit_verb_points(verb); i++) {
         uint32_t word = *reader->next++;
         points[i].x = (int32_t)(reader->compact ? word << 16 : word);

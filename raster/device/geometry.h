@@ -16,7 +16,7 @@ typedef struct fwkit_far_point {
 } fwkit_far_point;
 
 /* A transform from Q16.16 units to Q8 pixels, ready to apply:
- *     x' = (xx * x >> shift) + (xy * y >> shift) + dx
+ *     x' = round(xx * x / 2^shift) + round(xy * y / 2^shift) + dx
  * Each term rounds alone, so the corners of a path's bounds hold all of its points exactly. */
 typedef struct fwkit_matrix {
     int32_t xx, yx, xy, yy; /* at most 2^30 either way */
@@ -27,10 +27,18 @@ typedef struct fwkit_matrix {
 
 void fwkit_matrix_from_transform(fwkit_matrix *matrix, const fwkit_transform *transform);
 
+/* Whether every point comes out within 32 bits, as the top words of its products. */
+static inline int fwkit_matrix_is_near(const fwkit_matrix *matrix)
+{
+    uint32_t offsets =
+        ((uint32_t)matrix->dx_low + (1u << 28)) | ((uint32_t)matrix->dy_low + (1u << 28));
+    return matrix->shift == 32 && !(offsets >> 29 | (uint32_t)(matrix->dx_high | matrix->dy_high));
+}
+
 /* At most 2^59 either way. */
 fwkit_far_point fwkit_matrix_apply(const fwkit_matrix *matrix, int32_t x, int32_t y);
 
-/* The Q8 pixel bounds of transformed bounds, cut off at 2^30 either way. */
+/* The Q8 pixel bounds of transformed bounds, cut off at 3 * 2^29 either way. */
 void fwkit_matrix_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
                          fwkit_bounds *result);
 

@@ -1,0 +1,103 @@
+/* What the hot loops ask of the compiler and the core. Each use of a DSP instruction stands
+ * beside portable C that gives the same result. */
+#ifndef FWKIT_MACHINE_H
+#define FWKIT_MACHINE_H
+
+#include <stdint.h>
+
+#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && !defined(FWKIT_PORTABLE)
+#define FWKIT_USE_DSP 1
+#else
+#define FWKIT_USE_DSP 0
+#endif
+
+/* A function with constant parameters, of which each caller gets its own copy. */
+#define FWKIT_TEMPLATE static inline __attribute__((always_inline))
+#define FWKIT_NOINLINE __attribute__((noinline))
+#define FWKIT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Clang unrolls most loops for this core. Ours are short, and the flash accelerator holds 1 KiB. */
+#if defined(__clang__) && defined(__thumb2__)
+#define FWKIT_ROLLED _Pragma("clang loop unroll(disable)")
+#else
+#define FWKIT_ROLLED
+#endif
+
+/* Pixels and the workspace are reached at more than one width. */
+typedef uint32_t __attribute__((may_alias)) fwkit_word;
+typedef uint16_t __attribute__((may_alias)) fwkit_half;
+
+static inline int32_t fwkit_min(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int32_t fwkit_max(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int32_t fwkit_abs(int32_t value)
+{
+    return value < 0 ? -value : value;
+}
+
+/* sum + round(a * b / 2^32) */
+FWKIT_TEMPLATE int32_t fwkit_add_product(int32_t sum, int32_t a, int32_t b)
+{
+#if FWKIT_USE_DSP
+    int32_t result;
+    __asm__("smmlar %0, %1, %2, %3" : "=r"(result) : "r"(a), "r"(b), "r"(sum));
+    return result;
+#else
+    return sum + (int32_t)(((int64_t)a * b + 0x80000000) >> 32);
+#endif
+}
+
+/* Bytes 0 and 2, each in a 16-bit lane. */
+FWKIT_TEMPLATE uint32_t fwkit_even_bytes(uint32_t word)
+{
+    return word & 0x00FF00FFu;
+}
+
+/* Bytes 1 and 3, each in a 16-bit lane. */
+FWKIT_TEMPLATE uint32_t fwkit_odd_bytes(uint32_t word)
+{
+#if FWKIT_USE_DSP
+    uint32_t result;
+    __asm__("uxtb16 %0, %1, ror #8" : "=r"(result) : "r"(word));
+    return result;
+#else
+    return word >> 8 & 0x00FF00FFu;
+#endif
+}
+
+/* Makes a word of the high bytes of four lanes. */
+FWKIT_TEMPLATE uint32_t fwkit_join_lanes(uint32_t even, uint32_t odd)
+{
+#if FWKIT_USE_DSP
+    uint32_t result;
+    __asm__("uxtab16 %0, %1, %2, ror #8" : "=r"(result) : "r"(odd & 0xFF00FF00u), "r"(even));
+    return result;
+#else
+    return (odd & 0xFF00FF00u) | (even >> 8 & 0x00FF00FFu);
+#endif
+}
+
+/* Adds four bytes, each stopping at 255. */
+FWKIT_TEMPLATE uint32_t fwkit_add_bytes(uint32_t a, uint32_t b)
+{
+#if FWKIT_USE_DSP
+    uint32_t result;
+    __asm__("uqadd8 %0, %1, %2" : "=r"(result) : "r"(a), "r"(b));
+    return result;
+#else
+    uint32_t even = fwkit_even_bytes(a) + fwkit_even_bytes(b);
+    uint32_t odd = fwkit_odd_bytes(a) + fwkit_odd_bytes(b);
+    even |= fwkit_odd_bytes(even) * 255;
+    odd |= fwkit_odd_bytes(odd) * 255;
+    return fwkit_even_bytes(even) | fwkit_even_bytes(odd) << 8;
+#endif
+}
+
+#endif

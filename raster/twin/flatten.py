@@ -1,0 +1,153 @@
+"""Paths and curves into lines, as in device/flatten.c.
+
+A curve's inner vertices are pushed outwards until the lines enclose the curve's own area, which
+gives less error from fewer lines.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fwkit.raster.scene import Verb
+from fwkit.raster.twin.cells import Cells, add_line
+from fwkit.raster.twin.geometry import (
+    PATH_HEADER_WORDS,
+    Matrix,
+    Words,
+    add_product,
+    compiled_apply,
+    read_point,
+)
+from fwkit.raster.twin.jit import inner
+
+# A curve's bend is half its second derivative, and n lines stray from it by bend / (4 n**2).
+STRAIGHT_BEND_Q8 = 48
+BEND_PER_LINE_Q8 = 128
+MAX_BEND_Q8 = BEND_PER_LINE_Q8 * 32 * 32
+# The device can draw smaller segments than this in 32 bits.
+NEAR_Q8 = 1 << 21
+SIXTH_Q32 = (1 << 32) // 6
+
+MOVE, CLOSE = int(Verb.MOVE), int(Verb.CLOSE)
+
+# Segments that wait to be drawn, indexed by segment, axis and point.
+Segments = NDArray[np.int64]
+SEGMENTS_SHAPE = (64, 2, 4)
+# One coordinate of a curve in Q13 pixels, by rising powers of t - 1/2.
+Polynomial = tuple[int, int, int, int]
+
+
+@inner
+def polynomial(a: int, b: int, c: int, d: int, degree: int, lines: int) -> Polynomial:
+    if degree == 2:
+        constant, linear = (a + 2 * b + c) * 8, (c - a) * 32
+        square, cube = (a - 2 * b + c) * 32, 0
+    else:
+        constant, linear = (a + d + 3 * (b + c)) * 4, (d - a + c - b) * 24
+        square, cube = (a + d - b - c) * 48, (d - a - 3 * (c - b)) * 32
+    # Each vertex moves by the second derivative times -1 / (12 n (n - 1)).
+    push_q32 = -(SIXTH_Q32 // (lines * (lines - 1)))
+    constant = add_product(constant + 16, square, push_q32)
+    return constant, add_product(linear, cube, 3 * push_q32), square, cube
+
+
+@inner
+def evaluate(curve: Polynomial, t_q32: int) -> int:
+    constant, linear, square, cube = curve
+    total = add_product(linear, add_product(square, cube, t_q32), t_q32)
+    return add_product(constant, total, t_q32) >> 5
+
+
+@inner
+def add_if_simple(cells: Cells, segments: Segments, top: int, degree: int) -> bool:
+    """Add a segment if it misses the cells or is small enough. Otherwise it has to be halved."""
+    second, third = min(degree, 1), min(degree, 2)
+    ax, ay = segments[top, 0, 0], segments[top, 1, 0]
+    bx, by = segments[top, 0, second], segments[top, 1, second]
+    cx, cy = segments[top, 0, third], segments[top, 1, third]
+    dx, dy = segments[top, 0, degree], segments[top, 1, degree]
+    left, right = min(ax, bx, cx, dx), max(ax, bx, cx, dx)
+    upper, lower = min(ay, by, cy, dy), max(ay, by, cy, dy)
+    width_q8, height_q8 = cells.width << 8, cells.height << 8
+    if right <= 0 or left >= width_q8 or lower <= 0 or upper >= height_q8:
+        # Beside the cells, only the rows that a segment passes matter.
+        side = min(max(ax, 0), width_q8)
+        add_line(cells, side, min(max(ay, 0), height_q8), side, min(max(dy, 0), height_q8))
+        return True
+    if max(right - left, lower - upper) >= NEAR_Q8:
+        return False
+
+    bend_q8 = abs(ax - 2 * bx + cx) + abs(ay - 2 * by + cy) if degree > 1 else 0
+    if degree == 3:
+        bend_q8 = 3 * max(bend_q8, abs(bx - 2 * cx + dx) + abs(by - 2 * cy + dy))
+    if bend_q8 > MAX_BEND_Q8:
+        return False
+    lines = 1 if bend_q8 <= STRAIGHT_BEND_Q8 else 2
+    while lines * lines * BEND_PER_LINE_Q8 < bend_q8:
+        lines += 1
+
+    x, y = ax, ay
+    if degree == 2 and lines == 2:
+        x = add_product(bx, ax - 2 * bx + cx, SIXTH_Q32)
+        y = add_product(by, ay - 2 * by + cy, SIXTH_Q32)
+        add_line(cells, ax, ay, x, y)
+    elif lines > 1:
+        curve_x = polynomial(ax, bx, cx, dx, degree, lines)
+        curve_y = polynomial(ay, by, cy, dy, degree, lines)
+        step_q32 = 0xFFFFFFFF // lines
+        for vertex in range(1, lines):
+            t_q32 = vertex * step_q32 - (1 << 31)
+            next_x, next_y = evaluate(curve_x, t_q32), evaluate(curve_y, t_q32)
+            add_line(cells, x, y, next_x, next_y)
+            x, y = next_x, next_y
+    add_line(cells, x, y, dx, dy)
+    return True
+
+
+@inner
+def halve(segments: Segments, top: int, degree: int) -> None:
+    """De Casteljau's construction: the second half stays in place, and the first goes above it."""
+    for axis in range(2):
+        for step in range(degree + 1):
+            segments[top + 1, axis, step] = segments[top, axis, 0]
+            for i in range(degree - step):
+                segments[top, axis, i] = segments[top, axis, i] + segments[top, axis, i + 1] >> 1
+
+
+@inner
+def add_segment(cells: Cells, segments: Segments, degree: int) -> None:
+    """Add the first of `segments`. The others are room for its halves."""
+    top = np.int64(0)
+    while top >= 0:
+        if add_if_simple(cells, segments, int(top), degree):
+            top -= 1
+        else:
+            halve(segments, int(top), degree)
+            top += 1
+
+
+@inner
+def add_path(cells: Cells, segments: Segments, words: Words, path: int, matrix: Matrix) -> None:
+    position, end = path + PATH_HEADER_WORDS, path + (words[path] >> 8 & 0xFFFFFF)
+    x = y = start_x = start_y = verbs = 0
+    while True:
+        while verbs == 0 and position < end:
+            verbs = words[position] & 0xFFFFFFFF
+            position += 1
+        verb, verbs = verbs & 15, verbs >> 4
+        if verb == CLOSE:
+            continue
+        segments[0, 0, 0], segments[0, 1, 0] = x, y
+        # A move, or the end of the path, first draws the line that closes the outline.
+        degree = max(verb - MOVE, 1)
+        for i in range(1, degree + 1):
+            if verb:
+                x, y, position = read_point(words, position, words[path + 1])
+                x, y = compiled_apply(matrix, x, y)
+                x, y = x - (cells.x0 << 8), y - (cells.y0 << 8)
+            segments[0, 0, i], segments[0, 1, i] = x, y
+        if verb <= MOVE:
+            segments[0, 0, 1], segments[0, 1, 1] = start_x, start_y
+            start_x, start_y = x, y
+        add_segment(cells, segments, degree)
+        if verb == 0:
+            return
