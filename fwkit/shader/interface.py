@@ -42,6 +42,14 @@ class DataType:
     stride_bytes: int = 0
     members: tuple[Member, ...] = ()
 
+    @property
+    def alignment(self) -> int:
+        """The size of the widest scalar in it."""
+        if self.kind == "scalar":
+            return self.size_bytes
+        parts = [self.element] if self.element else [member.type for member in self.members]
+        return max((part.alignment for part in parts), default=1)
+
 
 @dataclass(frozen=True)
 class Parameter:

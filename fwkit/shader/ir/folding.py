@@ -154,6 +154,18 @@ def split_constant(value: Value, op: str = "add") -> tuple[Value, int]:
     return value, 0
 
 
+def are_opposites(a: Value, b: Value) -> bool:
+    """Whether one condition is plainly the negation of the other."""
+    if not (isinstance(a, Instruction) and isinstance(b, Instruction)):
+        return False
+    if a.op == "xor":
+        return a.operands == [b, TRUE]
+    swapped = a.operands == b.operands[::-1]
+    return OPPOSITES.get(a.op) == b.op and (
+        swapped or (a.op[0] in "en" and a.operands == b.operands)
+    )
+
+
 def _with_constant(b: "Builder", op: str, type: Type, left: Value, right: Constant) -> Value | None:
     bits, ones = right.bits, right.type.mask
     if op == "load":

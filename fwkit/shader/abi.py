@@ -1,0 +1,71 @@
+"""Where things lie in the structs of the two C ABIs.
+
+The C output runs on 64-bit hosts as well, so every size and offset is a `Bytes`: one figure
+for 32-bit pointers and one for 64-bit.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.values import I32, PTR, Access, Type, Value, constant
+
+
+class Bytes(NamedTuple):
+    narrow: int
+    wide: int
+
+    def value(self, b: Builder) -> Value:
+        if self.narrow == self.wide:
+            return constant(I32, self.narrow)
+        return b.append("layout", I32, (), self)
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    size: Bytes
+    alignment: Bytes
+    # Every field but the leading pointer, "data", is a 32-bit integer.
+    fields: dict[str, Bytes]
+
+    def read(self, b: Builder, address: Value, name: str) -> Value:
+        if name == "data":
+            return read_argument(b, PTR, address, Bytes(0, 0))
+        return read_argument(b, I32, address, self.fields[name])
+
+
+def _after_pointer(*names: str) -> dict[str, Bytes]:
+    return {name: Bytes(4 + 4 * index, 8 + 4 * index) for index, name in enumerate(names)}
+
+
+POINTER = Bytes(4, 8)
+_EXTENT = ("width", "height", "depth", "stride_bytes", "slice_bytes")
+BUFFERS = {
+    "fwkit": Descriptor(Bytes(8, 16), POINTER, _after_pointer("size_bytes")),
+    "gio": Descriptor(Bytes(16, 16), Bytes(16, 16), _after_pointer("size_bytes")),
+}
+IMAGES = {
+    "fwkit": Descriptor(Bytes(28, 32), POINTER, _after_pointer(*_EXTENT, "format")),
+    "gio": Descriptor(Bytes(64, 80), Bytes(16, 16), _after_pointer(*_EXTENT)),
+}
+
+# Values of fwkit_image.format, beside 0 for the format that the shader declares.
+IMAGE_RGB565 = 1
+IMAGE_ARGB8888 = 2
+IMAGE_A8 = 3
+
+# Offsets in fwkit_grid.
+GRID_GROUPS = 0
+GRID_NEXT = 12
+
+# Gio's program_data starts with the pointers to its descriptor sets.
+GIO_DESCRIPTOR_SETS = 4
+GIO_GROUP_COUNTS = Bytes(64, 80)
+GIO_PUSH_CONSTANTS = Bytes(108, 124)
+GIO_PUSH_CONSTANT_BYTES = 128
+
+ARGUMENTS = Access(("arguments",), read_only=True, pure=True)
+
+
+def read_argument(b: Builder, type: Type, address: Value, offset: Bytes) -> Value:
+    return b.load(type, b.offset(address, offset.value(b)), ARGUMENTS)

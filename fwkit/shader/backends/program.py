@@ -1,0 +1,30 @@
+"""All that a printer needs: the finished functions and tables, each with its symbol."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fwkit.shader.interface import ShaderInterface
+from fwkit.shader.ir.values import Data, Function
+from fwkit.shader.names import unique
+
+
+@dataclass(frozen=True)
+class Program:
+    interface: ShaderInterface
+    # A function comes after those that it calls.
+    functions: dict[Function, str]
+    data: dict[Data, str]
+    debug: bool
+
+
+def name_program(interface: ShaderInterface, functions: Sequence[Function], debug: bool) -> Program:
+    """Give what is internal a name after the shader's, which is what a profile will show."""
+    taken = {function.name for function in functions if function.exported}
+    names, data = {}, {}
+    for function in functions:
+        internal = f"{interface.name}__{function.name}"
+        names[function] = function.name if function.exported else unique(internal, taken)
+        for instruction in function.instructions():
+            if instruction.op == "data" and instruction.attribute not in data:
+                data[instruction.attribute] = unique(f"{interface.name}__table", taken)
+    return Program(interface, names, data, debug)

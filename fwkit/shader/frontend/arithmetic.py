@@ -1,0 +1,259 @@
+"""Arithmetic, bit, comparison and logical instructions, which work component by component."""
+
+import math
+from collections.abc import Callable
+from functools import partial, reduce
+
+from fwkit.shader.frontend.context import Lowered, Lowering, handles
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.values import F32, I32, I64, INTEGERS, Constant, Value
+from fwkit.shader.spirv.binary import Instruction
+
+Operation = Callable[..., Value]
+
+
+def _binary(op: str) -> Operation:
+    return lambda b, x, y: b.binary(op, x, y)
+
+
+def _unary(op: str) -> Operation:
+    return lambda b, x: b.unary(op, x)
+
+
+def _shift(op: str) -> Operation:
+    return lambda b, x, count: b.shift(op, x, count)
+
+
+def _divide(op: str) -> Operation:
+    return lambda b, x, y: b.divide(op, x, y)
+
+
+def _compare(op: str) -> Operation:
+    return lambda b, x, y: b.compare(op, x, y)
+
+
+def _unless(operation: Operation) -> Operation:
+    return lambda b, *operands: b.not_(operation(b, *operands))
+
+
+def _signed_modulo(b: Builder, x: Value, y: Value) -> Value:
+    """The remainder that has the sign of the divisor."""
+    if isinstance(y, Constant) and y.signed > 0 and y.bits.bit_count() == 1:
+        return b.and_(x, y.bits - 1)
+    remainder = b.divide("srem", x, y)
+    differs = b.and_(b.compare("slt", b.xor(remainder, y), 0), b.compare("ne", remainder, 0))
+    return b.select(differs, b.add(remainder, y), remainder)
+
+
+def _float_remainder(b: Builder, x: Value, y: Value) -> Value:
+    return b.call_runtime(f"fwkit_fmod_{_float(x, y).type}", x.type, x, y)
+
+
+def _float_modulo(b: Builder, x: Value, y: Value) -> Value:
+    """x - y * floor(x / y), which is how Vulkan defines it."""
+    whole = b.call_runtime(f"fwkit_floor_{_float(x, y).type}", x.type, b.fdiv(x, y))
+    return b.sub(x, b.mul(y, whole))
+
+
+def _float(x: Value, *others: Value) -> Value:
+    if not x.type.is_float or any(other.type is not x.type for other in others):
+        raise ValueError("its operands are not floats of one width")
+    return x
+
+
+def _less_or_greater(b: Builder, x: Value, y: Value) -> Value:
+    return b.or_(b.compare("flt", x, y), b.compare("fgt", x, y))
+
+
+def _ordered(b: Builder, x: Value, y: Value) -> Value:
+    return b.and_(b.compare("feq", x, x), b.compare("feq", y, y))
+
+
+def _sign_bit(b: Builder, x: Value) -> Value:
+    return b.compare("slt", b.bitcast(_float(x), INTEGERS[x.type.bits]), 0)
+
+
+def _field_mask(b: Builder, like: Value, count: Value) -> Value:
+    """`count` ones, from none up to all the bits of `like`."""
+    count = b.resize(count, like.type)
+    ones = b.sub(b.shift("shl", 1, count), 1)
+    return b.select(b.compare("ult", count, like.type.bits), ones, -1)
+
+
+def _insert_field(b: Builder, base: Value, field: Value, offset: Value, count: Value) -> Value:
+    mask = b.shift("shl", _field_mask(b, base, count), offset)
+    return b.or_(b.and_(base, b.not_(mask)), b.and_(b.shift("shl", field, offset), mask))
+
+
+def _extract_unsigned(b: Builder, base: Value, offset: Value, count: Value) -> Value:
+    return b.and_(b.shift("lshr", base, offset), _field_mask(b, base, count))
+
+
+def _extract_signed(b: Builder, base: Value, offset: Value, count: Value) -> Value:
+    above = b.sub(base.type.bits, b.resize(count, base.type))
+    at_top = b.shift("shl", base, b.sub(above, b.resize(offset, base.type)))
+    return b.select(b.compare("eq", count, 0), 0, b.shift("ashr", at_top, above))
+
+
+_COMPONENTWISE: dict[str, Operation] = {
+    "OpSNegate": lambda b, x: b.binary("sub", 0, x),
+    "OpIAdd": _binary("add"),
+    "OpISub": _binary("sub"),
+    "OpIMul": _binary("mul"),
+    "OpUDiv": _divide("udiv"),
+    "OpSDiv": _divide("sdiv"),
+    "OpUMod": _divide("urem"),
+    "OpSRem": _divide("srem"),
+    "OpSMod": _signed_modulo,
+    "OpFNegate": _unary("fneg"),
+    "OpFAdd": _binary("fadd"),
+    "OpFSub": _binary("fsub"),
+    "OpFMul": _binary("fmul"),
+    "OpFRem": _float_remainder,
+    "OpFMod": _float_modulo,
+    "OpShiftLeftLogical": _shift("shl"),
+    "OpShiftRightLogical": _shift("lshr"),
+    "OpShiftRightArithmetic": _shift("ashr"),
+    "OpBitwiseAnd": Builder.and_,
+    "OpBitwiseOr": Builder.or_,
+    "OpBitwiseXor": Builder.xor,
+    "OpNot": Builder.not_,
+    "OpBitReverse": _unary("bitreverse"),
+    "OpLogicalAnd": Builder.and_,
+    "OpLogicalOr": Builder.or_,
+    "OpLogicalNot": Builder.not_,
+    "OpLogicalEqual": _unless(Builder.xor),
+    "OpLogicalNotEqual": Builder.xor,
+    "OpIEqual": _compare("eq"),
+    "OpINotEqual": _compare("ne"),
+    "OpULessThan": _compare("ult"),
+    "OpULessThanEqual": _compare("ule"),
+    "OpUGreaterThan": _compare("ugt"),
+    "OpUGreaterThanEqual": _compare("uge"),
+    "OpSLessThan": _compare("slt"),
+    "OpSLessThanEqual": _compare("sle"),
+    "OpSGreaterThan": _compare("sgt"),
+    "OpSGreaterThanEqual": _compare("sge"),
+    "OpFOrdEqual": _compare("feq"),
+    "OpFOrdNotEqual": _less_or_greater,
+    "OpFOrdLessThan": _compare("flt"),
+    "OpFOrdLessThanEqual": _compare("fle"),
+    "OpFOrdGreaterThan": _compare("fgt"),
+    "OpFOrdGreaterThanEqual": _compare("fge"),
+    "OpFUnordEqual": _unless(_less_or_greater),
+    "OpFUnordNotEqual": _compare("fne"),
+    "OpFUnordLessThan": _unless(_compare("fge")),
+    "OpFUnordLessThanEqual": _unless(_compare("fgt")),
+    "OpFUnordGreaterThan": _unless(_compare("fle")),
+    "OpFUnordGreaterThanEqual": _unless(_compare("flt")),
+    "OpLessOrGreater": _less_or_greater,
+    "OpOrdered": _ordered,
+    "OpUnordered": _unless(_ordered),
+    "OpIsNan": lambda b, x: b.compare("fne", x, x),
+    "OpIsInf": lambda b, x: b.compare("feq", b.unary("fabs", x), math.inf),
+    "OpIsFinite": lambda b, x: b.compare("flt", b.unary("fabs", x), math.inf),
+    "OpSignBitSet": _sign_bit,
+    "OpExpectKHR": lambda b, x, expected: x,
+}
+# The last two operands of these are one offset and one count for all components.
+_BIT_FIELDS: dict[str, Operation] = {
+    "OpBitFieldInsert": _insert_field,
+    "OpBitFieldUExtract": _extract_unsigned,
+    "OpBitFieldSExtract": _extract_signed,
+}
+_LEAST_NORMAL = {2: 2.0**-14, 4: 2.0**-126, 8: 2.0**-1022}
+
+
+@handles(*_COMPONENTWISE)
+def componentwise(context: Lowering, instruction: Instruction) -> Lowered:
+    operands = [context.numbers(id) for id in instruction.operands]
+    operation = _COMPONENTWISE[instruction.name]
+    return [operation(context.b, *scalars) for scalars in zip(*operands, strict=True)]
+
+
+@handles(*_BIT_FIELDS)
+def bit_field(context: Lowering, instruction: Instruction) -> Lowered:
+    operands = [context.scalars(id) for id in instruction.operands[:-2]]
+    field = [context.scalar(id) for id in instruction.operands[-2:]]
+    operation = _BIT_FIELDS[instruction.name]
+    return [operation(context.b, *scalars, *field) for scalars in zip(*operands, strict=True)]
+
+
+@handles("OpFDiv")
+def divide(context: Lowering, instruction: Instruction) -> Lowered:
+    b = context.b
+    precise = "NoContraction" in context.module.decorations[instruction.result]
+    relaxed = context.is_relaxed(instruction) and not precise
+    quotients = []
+    for x, y in zip(*(context.numbers(id) for id in instruction.operands), strict=True):
+        # VDIV takes 14 cycles and VMUL one.
+        if relaxed and isinstance(y, Constant) and y.type is F32 and 1e-30 < abs(y.real) < 1e30:
+            quotients.append(b.mul(_float(x, y), 1 / y.real))
+        else:
+            quotients.append(b.fdiv(x, y))
+    return quotients
+
+
+@handles("OpBitCount")
+def bit_count(context: Lowering, instruction: Instruction) -> Lowered:
+    types = context.scalar_types(context.types[instruction.type])
+    counts = [context.b.unary("popcount", x) for x in context.scalars(instruction.operands[0])]
+    return [context.b.resize(count, type) for count, type in zip(counts, types, strict=True)]
+
+
+@handles("OpIsNormal")
+def is_normal(context: Lowering, instruction: Instruction) -> Lowered:
+    b, operand = context.b, instruction.operands[0]
+    sizes = [b.unary("fabs", x) for x in context.numbers(operand)]
+    least = _LEAST_NORMAL[context.type_of(operand).leaves[0][0].size_bytes]
+    return [b.and_(b.compare("fge", x, least), b.compare("flt", x, math.inf)) for x in sizes]
+
+
+@handles("OpAny", "OpAll")
+def any_or_all(context: Lowering, instruction: Instruction) -> Lowered:
+    combine = context.b.or_ if instruction.name == "OpAny" else context.b.and_
+    first, *others = context.scalars(instruction.operands[0])
+    return [reduce(combine, others, first)]
+
+
+def _add_with_carry(b: Builder, x: Value, y: Value) -> tuple[Value, Value]:
+    total = b.binary("add", x, y)
+    return total, b.resize(b.compare("ult", total, x), x.type)
+
+
+def _subtract_with_borrow(b: Builder, x: Value, y: Value) -> tuple[Value, Value]:
+    return b.binary("sub", x, y), b.resize(b.compare("ult", x, y), x.type)
+
+
+def multiply_extended(b: Builder, x: Value, y: Value, signed: bool) -> tuple[Value, Value]:
+    """Return the low and the high half of a product."""
+    low = b.binary("mul", x, y)
+    if x.type is not I64:
+        wide = INTEGERS[2 * x.type.bits]
+        product = b.mul(b.resize(x, wide, signed), b.resize(y, wide, signed))
+        return low, b.unpack(product, x.type)[1]
+    x0, x1, y0, y1 = (b.resize(half, I64) for n in (x, y) for half in b.unpack(n, I32))
+    # Neither sum can overflow: (2**32 - 1)**2 + 2**32 - 1 is less than 2**64.
+    middle = b.add(b.mul(x1, y0), b.binary("lshr", b.mul(x0, y0), 32))
+    crossed = b.add(b.mul(x0, y1), b.and_(middle, I32.mask))
+    carries = b.add(b.binary("lshr", middle, 32), b.binary("lshr", crossed, 32))
+    high = b.add(b.mul(x1, y1), carries)
+    if signed:
+        high = b.sub(high, b.and_(b.binary("ashr", x, 63), y))
+        high = b.sub(high, b.and_(b.binary("ashr", y, 63), x))
+    return low, high
+
+
+_TWO_RESULTS: dict[str, Callable[[Builder, Value, Value], tuple[Value, Value]]] = {
+    "OpIAddCarry": _add_with_carry,
+    "OpISubBorrow": _subtract_with_borrow,
+    "OpUMulExtended": partial(multiply_extended, signed=False),
+    "OpSMulExtended": partial(multiply_extended, signed=True),
+}
+
+
+@handles(*_TWO_RESULTS)
+def two_results(context: Lowering, instruction: Instruction) -> Lowered:
+    operands = zip(*(context.scalars(id) for id in instruction.operands), strict=True)
+    pairs = [_TWO_RESULTS[instruction.name](context.b, x, y) for x, y in operands]
+    return [low for low, _ in pairs] + [high for _, high in pairs]

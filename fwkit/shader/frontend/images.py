@@ -1,0 +1,228 @@
+"""Storage images: reading and writing texels, their size, and pointers to them for atomics.
+
+Under fwkit's ABI, an image that is rgba8, or has no format, may be bound to a frame buffer.
+Its descriptor then says which pixel format to convert from and to, through 8-bit channels.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from fwkit.shader import abi
+from fwkit.shader.frontend import formats
+from fwkit.shader.frontend.context import Lowered, Lowering, handles
+from fwkit.shader.frontend.formats import Format
+from fwkit.shader.frontend.pointers import Pointer
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.values import F32, I32, INTEGERS, VOID, Access, Value, constant
+from fwkit.shader.spirv.binary import Instruction
+
+_TEXELS = Access(("buffer", ""))
+_ZERO = constant(I32, 0)
+_RGBA8 = formats.texel_format("rgba8")
+_RGB565 = Format("unorm", (5, 6, 5))
+# Image operands that change which texel is meant: Bias up to MinLod.
+_ADDRESSING_OPERANDS = 0xFF
+
+
+@dataclass(frozen=True)
+class _Texel:
+    b: Builder
+    format: Format
+    row: Value
+    x: Value
+    guard: Value
+    # The descriptor's format, where it may differ from the declared one.
+    bound_format: Value | None
+
+    def address(self, size_bytes: int) -> Value:
+        return self.b.offset(self.row, self.b.mul(self.x, size_bytes))
+
+    def is_bound_as(self, code: int) -> Value:
+        assert self.bound_format
+        return self.b.compare("eq", self.bound_format, code)
+
+
+def _locate(context: Lowering, instruction: Instruction, writes: bool) -> _Texel:
+    b, dispatch = context.b, context.stage.dispatch
+    image_id, coordinates_id = instruction.operands[:2]
+    type = context.type_of(image_id)
+    image = (context.types[type.target] if type.kind == "pointer" else type).image
+    if image is None:
+        raise ValueError("its operand is not an image")
+    name = formats.glsl_format(image, context.location)
+    count = formats.coordinate_count(image, context.location)
+    descriptor, guard = context.scalars(image_id)
+    coordinates = [b.resize(c, I32, signed=True) for c in context.scalars(coordinates_id)[:count]]
+    layout = dispatch.arguments.image
+    if dispatch.is_fused:
+        b.append("touch", VOID, (descriptor, *coordinates), (None, writes, 0))
+    if context.options.checked:
+        for coordinate, side in zip(coordinates, ("width", "height", "depth")[:count], strict=True):
+            inside = b.compare("ult", coordinate, layout.read(b, descriptor, side))
+            guard = b.and_(guard, inside)
+    row = layout.read(b, descriptor, "data")
+    for coordinate, step in zip(coordinates[1:], ("stride_bytes", "slice_bytes"), strict=False):
+        row = b.offset(row, b.mul(coordinate, layout.read(b, descriptor, step)))
+    format = formats.texel_format(name)
+    adapts = format == _RGBA8 and "format" in layout.fields
+    bound_format = layout.read(b, descriptor, "format") if adapts else None
+    return _Texel(b, format, row, coordinates[0], guard, bound_format)
+
+
+def _check_operands(context: Lowering, texel: _Texel, like: Value, extra: Sequence[int]) -> None:
+    if extra and extra[0] & _ADDRESSING_OPERANDS:
+        raise context.unsupported("an image access with a level, an offset or a sample")
+    if texel.format.is_integer != like.type.is_integer:
+        hint = "give the image a format such as rgba8ui or r32i"
+        raise context.unsupported("an integer image without an integer format", hint)
+
+
+@handles("OpImageRead")
+def read(context: Lowering, instruction: Instruction) -> Lowered:
+    b, texel = context.b, _locate(context, instruction, writes=False)
+    result = context.types[instruction.type]
+    is_integer = context.in_registers(result).leaves[0][0].kind == "int"
+    type = context.scalar_types(result)[0] if is_integer else F32
+    _check_operands(context, texel, constant(type, 0), instruction.operands[2:])
+    format = texel.format
+    bits = _load_any(texel) if texel.bound_format else _load(texel, format)
+    channels = [
+        b.convert(formats.decode(b, format.encoding, width, x), type, format.encoding == "signed")
+        for width, x in zip(format.widths, bits, strict=True)
+    ]
+    absent = [constant(type, 0)] * 3 + [b.select(texel.guard, constant(type, 1), 0)]
+    return (channels + absent[len(channels) :])[: result.scalar_count]
+
+
+@handles("OpImageWrite")
+def write(context: Lowering, instruction: Instruction) -> None:
+    b, texel = context.b, _locate(context, instruction, writes=True)
+    values, format = context.numbers(instruction.operands[2]), texel.format
+    _check_operands(context, texel, values[0], instruction.operands[3:])
+    type = INTEGERS[max(32, *format.widths)] if format.is_integer else F32
+    values = [b.convert(value, type, format.encoding == "signed") for value in values]
+    values += [constant(type, 0)] * 4
+    bits = [
+        formats.encode(b, format.encoding, width, value)
+        for width, value in zip(format.widths, values, strict=False)
+    ]
+    if texel.bound_format:
+        _store_any(texel, bits)
+    else:
+        _store(texel, format, bits)
+
+
+def _load(texel: _Texel, format: Format) -> list[Value]:
+    """Return the bits of each channel, extended to a word."""
+    b, address = texel.b, texel.address(format.size_bytes)
+    signed = format.encoding in ("signed", "snorm")
+    width = format.widths[0]
+    if len(set(format.widths)) == 1:
+        places = [b.offset(address, offset) for offset in range(0, format.size_bytes, width // 8)]
+        lanes = [b.load(INTEGERS[width], place, _TEXELS, texel.guard) for place in places]
+        return [b.resize(lane, INTEGERS[max(width, 32)], signed) for lane in lanes]
+    word = b.resize(b.load(INTEGERS[8 * format.size_bytes], address, _TEXELS, texel.guard), I32)
+    starts = [sum(format.widths[:index]) for index in range(len(format.widths))]
+    return [
+        b.and_(b.binary("lshr", word, start), (1 << width) - 1)
+        for start, width in zip(starts, format.widths, strict=True)
+    ]
+
+
+def _store(texel: _Texel, format: Format, bits: Sequence[Value]) -> None:
+    b, address = texel.b, texel.address(format.size_bytes)
+    width = format.widths[0]
+    if len(set(format.widths)) == 1:
+        for index, channel in enumerate(bits):
+            place = b.offset(address, index * width // 8)
+            b.store(place, b.resize(channel, INTEGERS[width]), _TEXELS, texel.guard)
+        return
+    word: Value = _ZERO
+    for index, channel in enumerate(bits):
+        word = b.or_(word, b.binary("shl", channel, sum(format.widths[:index])))
+    b.store(address, b.resize(word, INTEGERS[8 * format.size_bytes]), _TEXELS, texel.guard)
+
+
+def _swap_red_and_blue(channels: Sequence[Value]) -> list[Value]:
+    return [channels[2], channels[1], channels[0], *channels[3:]]
+
+
+def _load_any(texel: _Texel) -> list[Value]:
+    b = texel.b
+
+    def rgb565() -> list[Value]:
+        # Repeating the high bits widens a channel as the display controller does.
+        widened = [
+            b.or_(b.binary("shl", x, 8 - width), b.binary("lshr", x, 2 * width - 8))
+            for width, x in zip(_RGB565.widths, _load(texel, _RGB565), strict=True)
+        ]
+        return [*_swap_red_and_blue(widened), b.select(texel.guard, constant(I32, 255), 0)]
+
+    def a8() -> list[Value]:
+        return [_ZERO, _ZERO, _ZERO, *_load(texel, Format("unorm", (8,)))]
+
+    def argb8888() -> list[Value]:
+        return _swap_red_and_blue(_load(texel, _RGBA8))
+
+    return _by_format(texel, lambda: _load(texel, _RGBA8), rgb565, argb8888, a8)
+
+
+def _store_any(texel: _Texel, channels: list[Value]) -> None:
+    b = texel.b
+
+    def storing(format: Format, bits: Callable[[], Sequence[Value]]) -> Callable[[], list[Value]]:
+        def store() -> list[Value]:
+            _store(texel, format, bits())
+            return []
+
+        return store
+
+    def narrowed() -> list[Value]:
+        # round(x * 31 / 255) and round(x * 63 / 255), exactly for every byte.
+        red, blue = (b.binary("lshr", b.add(b.mul(x, 249), 1014), 11) for x in channels[:3:2])
+        return [blue, b.binary("lshr", b.add(b.mul(channels[1], 253), 505), 10), red]
+
+    _by_format(
+        texel,
+        storing(_RGBA8, lambda: channels),
+        storing(_RGB565, narrowed),
+        storing(_RGBA8, lambda: _swap_red_and_blue(channels)),
+        storing(Format("unorm", (8,)), lambda: channels[3:]),
+    )
+
+
+def _by_format(texel: _Texel, *arms: Callable[[], list[Value]]) -> list[Value]:
+    """Run the arm for the format that is bound: as declared, RGB565, ARGB8888 or A8."""
+    b = texel.b
+    declared, rgb565, argb8888, a8 = arms
+
+    def uncommon() -> list[Value]:
+        return b.choose(texel.is_bound_as(abi.IMAGE_A8), a8, declared)
+
+    def wide() -> list[Value]:
+        return b.choose(texel.is_bound_as(abi.IMAGE_ARGB8888), argb8888, uncommon)
+
+    return b.choose(texel.is_bound_as(abi.IMAGE_RGB565), rgb565, wide)
+
+
+@handles("OpImageTexelPointer")
+def texel_pointer(context: Lowering, instruction: Instruction) -> Lowered:
+    texel = _locate(context, instruction, writes=True)
+    type = context.types[context.types[instruction.type].target]
+    if texel.format.widths != (8 * type.size_bytes,):
+        raise context.unsupported("an atomic operation on an image of this format")
+    return Pointer(texel.address(type.size_bytes), type, _TEXELS, guard=texel.guard)
+
+
+@handles("OpImageQuerySize", "OpImageQuerySizeLod")
+def size(context: Lowering, instruction: Instruction) -> Lowered:
+    b, image = context.b, context.type_of(instruction.operands[0]).image
+    if image is None:
+        raise ValueError("its operand is not an image")
+    descriptor, _ = context.scalars(instruction.operands[0])
+    layout = context.stage.dispatch.arguments.image
+    sides = [layout.read(b, descriptor, side) for side in ("width", "height", "depth")]
+    if image.dimensionality == "Cube":
+        sides[2] = b.binary("udiv", sides[2], 6)
+    types = context.scalar_types(context.types[instruction.type])
+    return [b.resize(side, type) for side, type in zip(sides, types, strict=False)]

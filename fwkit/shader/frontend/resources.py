@@ -1,0 +1,242 @@
+"""Lays out an entry point's argument struct: descriptors, push constants, kernel arguments.
+
+One `Arguments` serves all the shaders of a fused chain, which share what has the same binding.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from fwkit.shader import abi
+from fwkit.shader.abi import Bytes
+from fwkit.shader.frontend.formats import coordinate_count, glsl_format
+from fwkit.shader.interface import DataType, Member, Parameter, ParameterKind
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.values import PTR, Location, Value
+from fwkit.shader.names import identifier, unique
+from fwkit.shader.options import Abi
+from fwkit.shader.spirv.binary import Instruction
+from fwkit.shader.spirv.diagnostics import malformed, refusal, unsupported
+from fwkit.shader.spirv.grammar import enumerant
+from fwkit.shader.spirv.module import Module
+from fwkit.shader.spirv.types import Type, Types, round_up
+
+_MAX_DESCRIPTORS = 1024
+_MAX_VALUE_BYTES = 1 << 16
+_BUFFERS = ("storage_buffer", "uniform_buffer")
+
+
+@dataclass(eq=False)
+class Slot:
+    """A parameter, with its place for both widths of pointer."""
+
+    parameter: Parameter
+    size: Bytes
+    alignment: Bytes
+    offset: Bytes = field(init=False)
+
+
+def describe_type(module: Module, type: Type) -> DataType:
+    """Return a type's layout as the interface records it."""
+    if type.element:
+        element = describe_type(module, type.element)
+        return DataType("array", type.size_bytes, "", element, type.length, type.stride_bytes)
+    if type.kind == "struct":
+        taken: set[str] = set()
+        members = []
+        for index, (member, offset) in enumerate(type.parts()):
+            name = identifier(module.names.get((type.id, index), ""), f"member{index}")
+            members.append(Member(unique(name, taken), offset, describe_type(module, member)))
+        # clang calls a struct "struct.Name".
+        name = identifier(module.names.get(type.id, "").removeprefix("struct."), f"Struct{type.id}")
+        return DataType("struct", type.size_bytes, name, members=tuple(members))
+    if not type.scalar:
+        return DataType("struct", 0, "Opaque")
+    prefix = "float" if type.kind == "float" else "int" if type.signed else "uint"
+    return DataType("scalar", type.size_bytes, f"{prefix}{8 * type.size_bytes}")
+
+
+def descriptor_type(type: Type) -> Type:
+    """Return what each descriptor of a variable holds, whether or not it is an array of them."""
+    while type.kind == "array":
+        assert type.element
+        type = type.element
+    return type
+
+
+def is_by_value(module: Module, parameter: Instruction) -> bool:
+    """Whether a pointer parameter stands for a copy of what it points to."""
+    return "ByVal" in module.parameter_attributes[parameter.result]
+
+
+class Arguments:
+    def __init__(self, abi_name: Abi) -> None:
+        self.abi = abi_name
+        self.buffer = abi.BUFFERS[abi_name]
+        self.image = abi.IMAGES[abi_name]
+        self.size_bytes = 0
+        self._bound: dict[tuple[int, int], Slot] = {}
+        self._push: Slot | None = None
+
+    @property
+    def slots(self) -> list[Slot]:
+        bound = [self._bound[key] for key in sorted(self._bound)]
+        return [*bound, self._push] if self._push else bound
+
+    def add_variable(self, module: Module, variable: Instruction, type: Type) -> Slot | None:
+        """Add a buffer or an image of `type`, or an array of them. Pass over anything else."""
+        id, location = variable.result, variable.location
+        single = descriptor_type(type)
+        storage = enumerant("StorageClass", variable.operands[0])
+        is_image = storage == "UniformConstant" and single.image and not single.image.sampled
+        if not is_image and storage not in ("Uniform", "StorageBuffer"):
+            return None
+        name = module.names.get(id) or module.names.get(single.id, "")
+        binding = module.decoration(id, "Binding")
+        if binding is None:
+            raise malformed(location, f"{name or module.describe(id)} has no binding")
+        key = (module.decoration(id, "DescriptorSet") or 0, binding)
+        parts = [module.decorations[single.id, index] for index in range(len(single.members))]
+        read_only = "NonWritable" in module.decorations[id]
+        if is_image:
+            slot = self._image(name, single, not read_only, location)
+        else:
+            read_only |= all("NonWritable" in decorations for decorations in parts)
+            uniform = storage == "Uniform" and "BufferBlock" not in module.decorations[single.id]
+            kind: ParameterKind = "uniform_buffer" if uniform else "storage_buffer"
+            contents, writable = describe_type(module, single), not (uniform or read_only)
+            parameter = Parameter(name, kind, 0, 0, type=contents, writable=writable)
+            slot = Slot(parameter, self.buffer.size, self.buffer.alignment)
+        slot.parameter = replace(slot.parameter, count=_descriptor_count(type, location))
+        return self._bind(key, slot, location)
+
+    def add_kernel_argument(
+        self, module: Module, types: Types, argument: Instruction, position: int
+    ) -> Slot:
+        type, location = types[argument.type], argument.location
+        name = module.names.get(argument.result) or f"argument{position}"
+        if self.abi == "gio":
+            raise unsupported(location, "a kernel argument under Gio's ABI", "use --abi fwkit")
+        if type.kind == "pointer" and is_by_value(module, argument):
+            type = types[type.target]
+        if type.image:
+            slot = self._image(name, type, True, location)
+        elif type.kind == "pointer":
+            kind: ParameterKind = "local_pointer" if type.storage == "Workgroup" else "pointer"
+            writable = "NoWrite" not in module.parameter_attributes[argument.result]
+            writable &= type.storage != "UniformConstant"
+            target = describe_type(module, types[type.target])
+            parameter = Parameter(name, kind, 0, 0, type=target, writable=writable)
+            slot = Slot(parameter, abi.POINTER, abi.POINTER)
+        elif type.size_bytes:
+            slot = _value_slot(name, "value", describe_type(module, type), location)
+        else:
+            raise unsupported(location, f"the type of the kernel argument {name}")
+        return self._bind((0, position), slot, location)
+
+    def add_push_constants(self, block: DataType, location: Location) -> tuple[Slot, list[int]]:
+        """Add a block of push constants, and return where each of its members now lies.
+
+        In a fused chain, members of one name and type are one value. Any other member keeps
+        its offset if that is free, and otherwise goes to the end.
+        """
+        merged = self._push.parameter.type if self._push else None
+        members = list(merged.members if merged else ())
+        offsets = []
+        for member in block.members:
+            same = [m for m in members if (m.name, m.type) == (member.name, member.type)]
+            if not same:
+                end = max((m.offset_bytes + m.type.size_bytes for m in members), default=0)
+                if merged and any(_overlap(member, other) for other in members):
+                    member = replace(member, offset_bytes=round_up(end, member.type.alignment))
+                members.append(replace(member, name=unique(member.name, {m.name for m in members})))
+            offsets.append((same or [member])[0].offset_bytes)
+        size = max((m.offset_bytes + m.type.size_bytes for m in members), default=0)
+        if self.abi == "gio" and size > abi.GIO_PUSH_CONSTANT_BYTES:
+            raise unsupported(location, "more than 128 bytes of push constants under Gio's ABI")
+        block = replace(merged or block, size_bytes=size, members=tuple(members))
+        slot = _value_slot("push", "push_constants", block, location)
+        self._push = self._push or slot
+        self._push.parameter, self._push.size = slot.parameter, slot.size
+        self._push.alignment = slot.alignment
+        return self._push, offsets
+
+    def _image(self, name: str, type: Type, writable: bool, location: Location) -> Slot:
+        assert type.image
+        parameter = Parameter(
+            name,
+            "image",
+            0,
+            0,
+            image_format=glsl_format(type.image, location),
+            image_dimensions=coordinate_count(type.image, location),
+            writable=writable,
+        )
+        return Slot(parameter, self.image.size, self.image.alignment)
+
+    def _bind(self, key: tuple[int, int], slot: Slot, location: Location) -> Slot:
+        if self.abi == "gio" and key[0] >= abi.GIO_DESCRIPTOR_SETS:
+            raise unsupported(location, f"descriptor set {key[0]} under Gio's ABI")
+        new = slot.parameter = replace(slot.parameter, set=key[0], binding=key[1])
+        slot = self._bound.setdefault(key, slot)
+        old = slot.parameter
+        both_buffers = old.kind in _BUFFERS and new.kind in _BUFFERS
+        differs = old.kind != new.kind or (old.kind == "value" and old.type != new.type)
+        if (differs and not both_buffers) or old.count != new.count:
+            text = f"binding {key[0]}.{key[1]} is declared as two different kinds of resource"
+            raise refusal(location, text)
+        kind = "storage_buffer" if differs else old.kind
+        slot.parameter = replace(old, kind=kind, writable=old.writable or new.writable)
+        return slot
+
+    def lay_out(self) -> None:
+        """Give every slot its name and its offset, as a C compiler would."""
+        ends: dict[int | None, Bytes] = {}
+        taken = {"push"} if self._push else set()
+        for slot in self.slots:
+            parameter = slot.parameter
+            struct = parameter.set if self.abi == "gio" else 0
+            if struct is None:
+                slot.offset = abi.GIO_PUSH_CONSTANTS
+            else:
+                slot.offset = Bytes(*map(round_up, ends.get(struct, (0, 0)), slot.alignment))
+                sizes = (size * (parameter.count or 1) for size in slot.size)
+                ends[struct] = Bytes(*map(sum, zip(slot.offset, sizes, strict=True)))
+            name = parameter.name
+            if slot is not self._push:
+                name = unique(identifier(name, f"binding{parameter.binding}"), taken)
+            slot.parameter = replace(
+                parameter, name=name, offset_bytes=slot.offset.narrow, size_bytes=slot.size.narrow
+            )
+        alignment = max((slot.alignment.narrow for slot in self.slots), default=1)
+        self.size_bytes = round_up(ends.get(0, (0, 0))[0], alignment)
+
+    def address(self, b: Builder, slot: Slot) -> Value:
+        start = b.ambient("arguments")
+        if self.abi == "gio" and slot.parameter.set is not None:
+            position = Bytes(*(slot.parameter.set * size for size in abi.POINTER))
+            start = abi.read_argument(b, PTR, start, position)
+        return b.offset(start, slot.offset.value(b))
+
+
+def _value_slot(name: str, kind: ParameterKind, type: DataType, location: Location) -> Slot:
+    if type.size_bytes > _MAX_VALUE_BYTES:
+        raise unsupported(location, f"passing {type.size_bytes} bytes by value")
+    size, alignment = round_up(type.size_bytes or 1, type.alignment), type.alignment
+    return Slot(
+        Parameter(name, kind, 0, 0, type=type), Bytes(size, size), Bytes(alignment, alignment)
+    )
+
+
+def _overlap(a: Member, b: Member) -> bool:
+    a_end, b_end = a.offset_bytes + a.type.size_bytes, b.offset_bytes + b.type.size_bytes
+    return a.offset_bytes < b_end and b.offset_bytes < a_end
+
+
+def _descriptor_count(type: Type, location: Location) -> int | None:
+    if type.kind != "array":
+        return None
+    assert type.element
+    count = type.length * (_descriptor_count(type.element, location) or 1)
+    if not 0 < count <= _MAX_DESCRIPTORS:
+        hint = f"give the array a size of at most {_MAX_DESCRIPTORS}"
+        raise unsupported(location, "an array of descriptors of this size", hint)
+    return count

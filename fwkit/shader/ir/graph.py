@@ -1,0 +1,146 @@
+"""Orders, dominators and reachability in a function's control-flow graph."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from fwkit.shader.ir.values import Block, Function, Instruction, Value
+
+Node = TypeVar("Node", bound=Hashable)
+
+
+def reverse_postorder(entry: Node, successors: Callable[[Node], Sequence[Node]]) -> list[Node]:
+    """Order what `entry` reaches so that only a loop's edges lead backwards."""
+    order = []
+    seen = {entry}
+    stack = [(entry, reversed(successors(entry)))]
+    while stack:
+        node, pending = stack[-1]
+        for successor in pending:
+            if successor not in seen:
+                seen.add(successor)
+                stack.append((successor, reversed(successors(successor))))
+                break
+        else:
+            order.append(node)
+            stack.pop()
+    return order[::-1]
+
+
+def block_order(function: Function) -> list[Block]:
+    return reverse_postorder(function.blocks[0], lambda block: block.successors)
+
+
+def predecessors(blocks: Sequence[Block]) -> dict[Block, list[Block]]:
+    """Return the distinct predecessors of each block."""
+    found: dict[Block, list[Block]] = {block: [] for block in blocks}
+    for block in blocks:
+        for successor in dict.fromkeys(block.successors):
+            found[successor].append(block)
+    return found
+
+
+def reachable(
+    starts: Iterable[Node],
+    successors: Callable[[Node], Iterable[Node]],
+    ends: Collection[Node] = (),
+) -> set[Node]:
+    """Return what `starts` reach, themselves included, without going on from any of `ends`."""
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        node = pending.pop()
+        if node not in ends:
+            new = [successor for successor in successors(node) if successor not in found]
+            found.update(new)
+            pending += new
+    return found
+
+
+class DominatorTree:
+    """By the iterative algorithm of Cooper, Harvey and Kennedy."""
+
+    def __init__(self, order: list[Block], predecessors: dict[Block, list[Block]]) -> None:
+        self.order = order
+        self.predecessors = predecessors
+        self.position = {block: index for index, block in enumerate(order)}
+        # The root is its own parent.
+        self.parent = {order[0]: order[0]}
+        changed = True
+        while changed:
+            changed = False
+            for block in order[1:]:
+                parent = self.common(p for p in predecessors[block] if p in self.parent)
+                changed |= self.parent.get(block) is not parent
+                self.parent[block] = parent
+        # Numbering the tree in preorder turns dominance into a comparison.
+        self._size = dict.fromkeys(order, 1)
+        for block in order[:0:-1]:
+            self._size[self.parent[block]] += self._size[block]
+        self._number = {order[0]: 0}
+        free = {order[0]: 1}
+        for block in order[1:]:
+            self._number[block] = free[self.parent[block]]
+            free[self.parent[block]] += self._size[block]
+            free[block] = self._number[block] + 1
+
+    def common(self, blocks: Iterable[Block]) -> Block:
+        """Return the nearest block that dominates them all."""
+        a, *others = blocks
+        for b in others:
+            while a is not b:
+                if self.position[a] > self.position[b]:
+                    a = self.parent[a]
+                else:
+                    b = self.parent[b]
+        return a
+
+    def dominates(self, a: Block, b: Block) -> bool:
+        return 0 <= self._number[b] - self._number[a] < self._size[a]
+
+    def loops(self) -> dict[Block, set[Block]]:
+        """Return the blocks of each natural loop, by its header."""
+        found = {}
+        for header in self.order:
+            latches = [p for p in self.predecessors[header] if self.dominates(header, p)]
+            if latches:
+                found[header] = reachable(latches, self.predecessors.__getitem__, {header})
+        return found
+
+
+def dominators(function: Function) -> DominatorTree:
+    order = block_order(function)
+    return DominatorTree(order, predecessors(order))
+
+
+def postdominators(function: Function) -> DominatorTree:
+    """Root the tree at an extra block that all returns lead to. Endless loops are left out."""
+    blocks, exit = block_order(function), Block()
+    sources = predecessors(blocks)
+    sources[exit] = [block for block in blocks if not block.successors]
+    order = reverse_postorder(exit, sources.__getitem__)
+    return DominatorTree(order, {block: block.successors or [exit] for block in blocks})
+
+
+def defining_blocks(function: Function) -> dict[Value, Block]:
+    return {
+        instruction: block
+        for block in function.blocks
+        for instruction in (*block.phis, *block.instructions)
+    }
+
+
+def first_violation(function: Function) -> Instruction | None:
+    """Return an instruction that uses a value where it may not have been computed."""
+    tree, homes = dominators(function), defining_blocks(function)
+    for block in tree.order:
+        for instruction in (*block.phis, *block.instructions):
+            is_phi = instruction.op == "phi"
+            if is_phi and not set(instruction.blocks) >= set(tree.predecessors[block]):
+                return instruction
+            for index, operand in enumerate(instruction.operands):
+                place = instruction.blocks[index] if is_phi else block
+                if isinstance(operand, Instruction) and place in tree.position:
+                    home = homes.get(operand)
+                    if home not in tree.position or not tree.dominates(home, place):
+                        return instruction
+    return None

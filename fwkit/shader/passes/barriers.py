@@ -1,0 +1,283 @@
+"""Cuts an invocation's code at its barriers into regions, each of which becomes a loop.
+
+A region is all that can run between one barrier, or the start, and the next barriers. It is
+a function that returns the number of the region to run next. Which barrier comes next need
+only be uniform at run time, so nothing here has to prove that it is.
+
+A value that is live across a barrier gets there in the cheapest of three ways. It is computed
+again if that takes little. It is kept once for the workgroup if it is uniform. Otherwise it is
+saved in the invocation's own part of the workspace, in a slot that it shares with values that
+are live only at other barriers.
+"""
+
+from dataclasses import dataclass, field
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.cloning import copy_blocks, recompute
+from fwkit.shader.ir.graph import defining_blocks, reachable
+from fwkit.shader.ir.values import (
+    I8,
+    I32,
+    PTR,
+    Access,
+    Argument,
+    Block,
+    Function,
+    Instruction,
+    Type,
+    Value,
+    constant,
+)
+from fwkit.shader.passes.liveness import live_memory, live_values, stack_roots
+from fwkit.shader.passes.promote import optimise
+from fwkit.shader.passes.simplify import redirect_phis, remove_dead_code
+from fwkit.shader.passes.sinking import sink
+from fwkit.shader.passes.uniformity import varying_values
+from fwkit.shader.spirv.types import round_up
+
+# No barrier leads back to the first region, so its number can also mean the end.
+FINISHED = 0
+SAVED = Access(("saved",))
+KEPT = Access(("kept",))
+
+# Saving costs a store and a load for each invocation, and RAM as well. Uniform instructions
+# are nearly free, since they leave the loop over invocations.
+_MAX_RECOMPUTED_VARYING = 3
+_MAX_RECOMPUTED = 24
+
+
+@dataclass
+class Regions:
+    # Each takes the address of the invocation's state, the uniform values that are kept, and
+    # an address for each of those to store its next value to.
+    functions: list[Function]
+    kept: list[Type] = field(default_factory=list)
+    state_bytes: int = 0
+    # Where an invocation's state says that it has returned, if some may while others go on.
+    finished_offset: int | None = None
+
+
+def split_at_barriers(function: Function, calls_keep_pointers: bool) -> Regions:
+    """Take a simplified function apart. It is of no use afterwards."""
+    return _Splitter(function, calls_keep_pointers).run()
+
+
+def _cut_blocks(function: Function) -> dict[Block, Block]:
+    """End a block at each barrier, and return the block that follows each such one."""
+    b, resumptions, blocks = Builder(function), {}, []
+    for block in function.blocks:
+        instructions, block.instructions = block.instructions, []
+        b.block = block
+        blocks.append(block)
+        for instruction in instructions:
+            if instruction.op == "barrier":
+                blocks.append(Block())
+                resumptions[b.block] = blocks[-1]
+                b.jump(blocks[-1])
+                b.block = blocks[-1]
+            else:
+                b.block.instructions.append(instruction)
+        redirect_phis(block, b.block)
+    function.blocks = blocks
+    return resumptions
+
+
+def _is_cheap(instruction: Instruction) -> bool:
+    return instruction.is_pure and instruction.op not in ("runtime", "fdiv")
+
+
+class _Splitter:
+    def __init__(self, function: Function, calls_keep_pointers: bool) -> None:
+        self.function = function
+        self.resumptions = _cut_blocks(function)
+        self.starts = [function.blocks[0], *self.resumptions.values()]
+        self.varying = varying_values(function) if self.resumptions else set()
+        self.live = live_values(function, self.starts)
+        self.recomputed = self._find_recomputable()
+        carried = {value for values in self.live.values() for value in values} - self.recomputed
+        in_order = [value for value in function.instructions() if value in carried]
+        self.kept = [value for value in in_order if value not in self.varying]
+        saved = [value for value in in_order if value in self.varying]
+        roots = stack_roots(function)
+        memory = live_memory(function, self.starts[1:], calls_keep_pointers)
+        memory |= {roots[value] for value in saved if value in roots}
+        self.regions = Regions([], [value.type for value in self.kept])
+        self.offsets: dict[Value, int] = {}
+        self._lay_out(saved, [i for i in function.blocks[0].instructions if i in memory])
+
+    def run(self) -> Regions:
+        self.variables = self._demote()
+        self.regions.functions = [self._region(start) for start in self.starts]
+        return self.regions
+
+    def _successors(self, block: Block) -> list[Block]:
+        return [] if block in self.resumptions else block.successors
+
+    def _find_recomputable(self) -> set[Value]:
+        # The instructions behind each value that could be computed from nothing.
+        behind: dict[Value, set[Value]] = {}
+        for instruction in self.function.instructions() if self.resumptions else ():
+            operands = [operand for operand in instruction.operands if operand.op != "constant"]
+            if instruction.op in ("ambient", "alloca"):
+                behind[instruction] = set()
+            elif _is_cheap(instruction) and all(operand in behind for operand in operands):
+                work = {instruction}.union(*(behind[operand] for operand in operands))
+                cheap = len(work & self.varying) <= _MAX_RECOMPUTED_VARYING
+                if cheap and len(work) <= _MAX_RECOMPUTED:
+                    behind[instruction] = work
+        return set(behind)
+
+    def _lay_out(self, saved: list[Instruction], memory: list[Instruction]) -> None:
+        barriers: dict[Value, set[Block]] = {value: set() for value in saved}
+        for start, values in self.live.items():
+            for value in barriers.keys() & values:
+                barriers[value].add(start)
+        # Values that flow into one another share a slot if they can, so that nothing is copied.
+        relatives: dict[Value, list[Value]] = {}
+        for phi in (phi for block in self.function.blocks for phi in block.phis):
+            for operand in phi.operands:
+                if operand.op != "constant":
+                    relatives.setdefault(phi, []).append(operand)
+                    relatives.setdefault(operand, []).append(phi)
+        slots: dict[int, tuple[int, set[Block]]] = {}
+        end = 0
+        for value in sorted(saved, key=lambda value: -value.type.size_bytes):
+            size = value.type.size_bytes
+            family = reachable([value], lambda member: relatives.get(member, ()))
+            preferred = sorted(self.offsets[member] for member in family if member in self.offsets)
+            free = (
+                offset
+                for offset in (*preferred, *slots)
+                if slots[offset][0] == size and not slots[offset][1] & barriers[value]
+            )
+            offset = self.offsets[value] = next(free, end)
+            slots.setdefault(offset, (size, set()))[1].update(barriers[value])
+            end = max(end, offset + size)
+        if self._may_finish_apart():
+            self.regions.finished_offset = end
+            end += 1
+        for alloca in memory:
+            self.offsets[alloca] = round_up(end, 4)
+            end = self.offsets[alloca] + alloca.attribute
+        self.regions.state_bytes = round_up(end, 4) if end > 2 else end
+
+    def _may_finish_apart(self) -> bool:
+        """Whether one invocation might return while another goes to a barrier."""
+        for block in self.function.blocks:
+            if block.terminator in self.varying and block.successors:
+                ahead = reachable(block.successors, self._successors)
+                ways = [reachable([successor], self._successors) for successor in block.successors]
+                exits = [{end for end in way if not self._successors(end)} for way in ways]
+                returns = any(not end.successors for end in ahead)
+                if (
+                    returns
+                    and ahead & self.resumptions.keys()
+                    and any(e != exits[0] for e in exits)
+                ):
+                    return True
+        return False
+
+    def _demote(self) -> dict[Value, Value]:
+        """Pass live values through variables, so that a region can start with any of them set."""
+        b, homes = Builder(self.function), defining_blocks(self.function)
+        live = {value for values in self.live.values() for value in values}
+        variables: dict[Value, Value] = {
+            value: Instruction("alloca", PTR, [], value.type.size_bytes)
+            for value in homes
+            if value in live and value.op != "alloca"
+        }
+        # Recomputing must see the expressions as they were.
+        self.originals: dict[Value, Value] = {}
+        scratch = Builder(Function(""))
+        for value in homes:
+            if value in self.recomputed and isinstance(value, Instruction):
+                operands = [self.originals.get(operand, operand) for operand in value.operands]
+                copy = scratch.append(value.op, value.type, operands, value.attribute)
+                copy.location = value.location
+                self.originals[value] = value if value.op == "alloca" else copy
+
+        def read(operand: Value) -> Value:
+            is_elsewhere = operand in variables and homes[operand] is not b.block
+            return b.load(operand.type, variables[operand]) if is_elsewhere else operand
+
+        for b.block in self.function.blocks:
+            (*body, terminator), b.block.instructions = b.block.instructions, []
+            for instruction in (*b.block.phis, *body):
+                if instruction.op != "phi":
+                    instruction.operands = [read(operand) for operand in instruction.operands]
+                    b.block.instructions.append(instruction)
+                if instruction in variables:
+                    b.store(variables[instruction], instruction)
+            for successor in dict.fromkeys(terminator.blocks):
+                for phi in successor.phis:
+                    index = phi.blocks.index(b.block)
+                    phi.operands[index] = read(phi.operands[index])
+            terminator.operands = [read(operand) for operand in terminator.operands]
+            b.block.instructions.append(terminator)
+        return variables
+
+    def _region(self, start: Block) -> Function:
+        state, number = Argument(PTR), self.starts.index(start)
+        inputs = {value: Argument(value.type) for value in self.kept}
+        outputs = {value: Argument(PTR) for value in self.kept}
+        arguments = [state, *inputs.values(), *outputs.values()]
+        region = Function(f"region{number}", arguments, I32, location=self.function.location)
+        b = Builder(region)
+        values: dict[Value, Value] = {}
+        for alloca in (*self.function.blocks[0].instructions, *self.variables.values()):
+            if isinstance(alloca, Instruction) and alloca.op == "alloca":
+                lasts = alloca in self.offsets
+                place = b.offset(state, self.offsets[alloca]) if lasts else None
+                values[alloca] = place or b.alloca(alloca.attribute)
+        leaves = dict(values)
+        for value in self.live[start]:
+            if value.op == "alloca":
+                continue
+            if value in self.recomputed:
+                initial = recompute(b, self.originals[value], leaves)
+            elif value in inputs:
+                initial = inputs[value]
+            else:
+                initial = b.load(value.type, b.offset(state, self.offsets[value]), SAVED)
+            b.store(values[self.variables[value]], initial)
+        for old, copy in copy_blocks(b, start, values, None, self._successors).items():
+            b.block = copy
+            if old in self.resumptions:
+                following = self.resumptions[old]
+                for value in self.live[following]:
+                    if value not in self.recomputed:
+                        current = b.load(value.type, values[self.variables[value]])
+                        if value in outputs:
+                            b.store(outputs[value], current, KEPT)
+                        else:
+                            b.store(b.offset(state, self.offsets[value]), current, SAVED)
+                self._leave(b, state, self.starts.index(following), number == 0)
+            elif not old.successors:
+                b.block.instructions.pop()
+                self._leave(b, state, FINISHED, True)
+        optimise(region)
+        _drop_needless_saves(region, {outputs[value]: inputs[value] for value in self.kept})
+        sink(region, lambda load: load.attribute == SAVED)
+        return region
+
+    def _leave(self, b: Builder, state: Value, following: int, sets_flag: bool) -> None:
+        if sets_flag and self.regions.finished_offset is not None:
+            flag = b.offset(state, self.regions.finished_offset)
+            b.store(flag, constant(I8, following == FINISHED), SAVED)
+        b.return_(constant(I32, following))
+
+
+def _drop_needless_saves(region: Function, inputs: dict[Argument, Argument]) -> None:
+    """Remove the stores that put back what a region found there."""
+
+    def is_needless(store: Instruction) -> bool:
+        address, value, _ = store.operands
+        if isinstance(value, Instruction) and value.op == "load" and value.attribute == SAVED:
+            return store.attribute == SAVED and value.operands[0] is address
+        return isinstance(address, Argument) and inputs.get(address) is value
+
+    for block in region.blocks:
+        block.instructions = [
+            i for i in block.instructions if not (i.op == "store" and is_needless(i))
+        ]
+    remove_dead_code(region)

@@ -1,0 +1,201 @@
+"""The exported functions of both ABIs, which hand rows of workgroups to the compiled code."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from fwkit.shader import abi
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.values import (
+    I8,
+    I32,
+    PTR,
+    VOID,
+    Ambient,
+    Argument,
+    Function,
+    Type,
+    Value,
+    constant,
+)
+from fwkit.shader.passes.ambients import take_as_arguments
+from fwkit.shader.passes.promote import optimise
+
+_AXES = range(3)
+_ZERO = constant(I32, 0)
+_ALL = 0xFFFFFFFF
+
+
+class _Callee:
+    """A function over a span of workgroups in x, which takes its ambient values as arguments."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.needs = take_as_arguments(function)
+        function.placement = function.placement or "outline"
+
+    def call(self, b: Builder, first: Value, end: Value, known: Mapping[Ambient, Value]) -> Value:
+        return b.call(self.function, [first, end, *(known[ambient] for ambient in self.needs)])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Ways to run a span of workgroups."""
+
+    general: Function
+    # A version with fewer bounds checks, and the test that says where it may be used.
+    fast: Function | None = None
+    is_in_bounds: Function | None = None
+
+
+class _Runner:
+    def __init__(self, rows: Rows) -> None:
+        self.general = _Callee(rows.general)
+        self.fast = rows.fast and _Callee(rows.fast)
+        self.test = rows.is_in_bounds and _Callee(rows.is_in_bounds)
+
+    def run(self, b: Builder, first: Value, end: Value, known: Mapping[Ambient, Value]) -> Value:
+        """Run at least one workgroup of a span from its start, and return where that ended."""
+        general, fast, test = self.general, self.fast, self.test
+        if not fast or not test:
+            general.call(b, first, end, known)
+            return end
+        second = b.add(first, 1)
+
+        def run_fast(stop: Value) -> list[Value]:
+            fast.call(b, first, stop, known)
+            return [stop]
+
+        def run_one_checked() -> list[Value]:
+            general.call(b, first, second, known)
+            return [second]
+
+        def run_safe_part() -> list[Value]:
+            # The first workgroup is in bounds and the whole span is not, so bisect.
+            before, loop, probe, done = b.block, b.new_block(), b.new_block(), b.new_block()
+            b.jump(loop)
+            b.block = loop
+            good, bad = b.phi(I32, [(before, second)]), b.phi(I32, [(before, end)])
+            middle = b.add(good, b.binary("lshr", b.sub(bad, good), 1))
+            b.branch(b.compare("eq", middle, good), done, probe)
+            b.block = probe
+            passes = test.call(b, first, middle, known)
+            for phi, value in (
+                (good, b.select(passes, middle, good)),
+                (bad, b.select(passes, bad, middle)),
+            ):
+                phi.blocks.append(probe)
+                phi.operands.append(value)
+            b.jump(loop)
+            b.block = done
+            return run_fast(good)
+
+        def run_part() -> list[Value]:
+            return b.choose(test.call(b, first, second, known), run_safe_part, run_one_checked)
+
+        return b.choose(test.call(b, first, end, known), lambda: run_fast(end), run_part)[0]
+
+    def run_one(self, b: Builder, x: Value, known: Mapping[Ambient, Value]) -> None:
+        end = b.add(x, 1)
+
+        def runs(callee: _Callee) -> Callable[[], list[Value]]:
+            def run() -> list[Value]:
+                callee.call(b, x, end, known)
+                return []
+
+            return run
+
+        if self.fast and self.test:
+            b.choose(self.test.call(b, x, end, known), runs(self.fast), runs(self.general))
+        else:
+            self.general.call(b, x, end, known)
+
+
+def _export(name: str, types: list[Type], result: Type, like: Function) -> Builder:
+    arguments = [Argument(type) for type in types]
+    return Builder(Function(name, arguments, result, location=like.location, exported=True))
+
+
+def _known(
+    arguments: Value, workspace: Value, ids: list[Value], counts: list[Value]
+) -> dict[Ambient, Value]:
+    known = {Ambient("arguments"): arguments, Ambient("workspace"): workspace}
+    for axis in _AXES:
+        known[Ambient("group_id", axis)] = ids[axis]
+        known[Ambient("group_count", axis)] = counts[axis]
+    return known
+
+
+def fwkit_entry_points(symbol: str, rows: Rows) -> list[Function]:
+    step = _step(symbol, rows)
+    b = _export(f"{symbol}_dispatch", [PTR, I32, I32, I32, PTR], VOID, rows.general)
+    arguments, *counts, workspace = b.function.arguments
+    grid = b.alloca(abi.GRID_NEXT + 12)
+    for axis in _AXES:
+        b.store(b.offset(grid, abi.GRID_GROUPS + 4 * axis), counts[axis])
+        b.store(b.offset(grid, abi.GRID_NEXT + 4 * axis), _ZERO)
+    again, done = b.new_block(), b.new_block()
+    b.jump(again)
+    b.block = again
+    more = b.call(step, [arguments, grid, constant(I32, _ALL), workspace])
+    b.branch(b.compare("ne", more, 0), again, done)
+    b.block = done
+    b.return_()
+    return [step, b.function]
+
+
+def _step(symbol: str, rows: Rows) -> Function:
+    runner = _Runner(rows)
+    b = _export(f"{symbol}_step", [PTR, PTR, I32, PTR], I32, rows.general)
+    arguments, grid, count, workspace = b.function.arguments
+    places = [b.offset(grid, abi.GRID_NEXT + 4 * axis) for axis in _AXES]
+    counts = [b.load(I32, b.offset(grid, abi.GRID_GROUPS + 4 * axis)) for axis in _AXES]
+    allowance = b.alloca(4)
+    b.store(allowance, count)
+    head, body, done = b.new_block(), b.new_block(), b.new_block()
+    b.jump(head)
+
+    b.block = head
+    x, y, z = ids = [b.load(I32, place) for place in places]
+    inside = [b.compare("ult", id, limit) for id, limit in zip(ids, counts, strict=True)]
+    remain = b.and_(b.and_(inside[0], inside[1]), inside[2])
+    left = b.load(I32, allowance)
+    b.branch(b.and_(remain, b.compare("ne", left, 0)), body, done)
+
+    b.block = body
+    end = b.add(x, b.binary("umin", left, b.sub(counts[0], x)))
+    reached = runner.run(b, x, end, _known(arguments, workspace, ids, counts))
+    b.store(allowance, b.sub(left, b.sub(reached, x)))
+    row_ended = b.compare("eq", reached, counts[0])
+    y = b.add(y, b.resize(row_ended, I32))
+    plane_ended = b.compare("eq", y, counts[1])
+    b.store(places[0], b.select(row_ended, 0, reached))
+    b.store(places[1], b.select(plane_ended, 0, y))
+    b.store(places[2], b.add(z, b.resize(plane_ended, I32)))
+    b.jump(head)
+
+    b.block = done
+    b.return_(b.resize(remain, I32))
+    optimise(b.function)
+    return b.function
+
+
+def gio_entry_points(symbol: str, rows: Rows) -> list[Function]:
+    """Gio's scheduler may begin each subgroup by itself. The first runs the whole workgroup."""
+    b = _export(f"{symbol}_coroutine_begin", [PTR, I32, I32, I32, PTR, I32, I32], PTR, rows.general)
+    data, *ids, workspace, first_subgroup, _ = b.function.arguments
+
+    def run() -> list[Value]:
+        start = b.offset(data, abi.GIO_GROUP_COUNTS.value(b))
+        counts = [b.load(I32, b.offset(start, 4 * axis), abi.ARGUMENTS) for axis in _AXES]
+        _Runner(rows).run_one(b, ids[0], _known(data, workspace, list(ids), counts))
+        return []
+
+    b.choose(b.compare("eq", first_subgroup, 0), run)
+    # Any handle will do, since nothing is left to await.
+    b.return_(data)
+    optimise(b.function)
+    awaiting = _export(f"{symbol}_coroutine_await", [PTR, PTR], I8, rows.general)
+    awaiting.return_(constant(I8, 0))
+    destroying = _export(f"{symbol}_coroutine_destroy", [PTR], VOID, rows.general)
+    destroying.return_()
+    return [b.function, awaiting.function, destroying.function]

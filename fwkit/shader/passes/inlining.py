@@ -1,0 +1,72 @@
+"""Inlines the calls that our own passes need to see through, and leaves the rest to LLVM.
+
+A function with a barrier must be inlined. Small ones, and those called once, are inlined so
+that their variables are promoted and their bounds checks can be hoisted.
+"""
+
+from collections import Counter
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.cloning import inline
+from fwkit.shader.ir.graph import reverse_postorder
+from fwkit.shader.ir.values import Function, Value
+from fwkit.shader.passes.promote import optimise
+from fwkit.shader.passes.simplify import redirect_phis, replace_uses
+from fwkit.shader.spirv.diagnostics import MAX_OPERATIONS, unsupported
+
+# Sizes in instructions: of a function that is always worth inlining, and of a caller
+# that is large enough already.
+_SMALL = 40
+_LARGE = 5000
+
+
+def callees(function: Function) -> list[Function]:
+    return [i.attribute for i in function.instructions() if i.op == "call"]
+
+
+def callees_first(root: Function) -> list[Function]:
+    return reverse_postorder(root, callees)[::-1]
+
+
+def contains(function: Function, op: str) -> bool:
+    return any(instruction.op == op for instruction in function.instructions())
+
+
+def inline_calls(root: Function) -> None:
+    """Optimise `root` and all that it calls, inlining from the leaves upwards."""
+    functions = callees_first(root)
+    call_counts = Counter(callee for function in functions for callee in callees(function))
+    for function in functions:
+        size, chosen = function.size, set()
+        for callee, count in Counter(callees(function)).items():
+            required = contains(callee, "barrier") or contains(callee, "touch")
+            grown = size + count * callee.size
+            if required or call_counts[callee] == 1 or (callee.size <= _SMALL and grown < _LARGE):
+                size = grown
+                chosen.add(callee)
+        if size > MAX_OPERATIONS:
+            assert function.location
+            construct = f"a shader of more than {MAX_OPERATIONS} operations after inlining"
+            raise unsupported(function.location, construct)
+        _inline(function, chosen)
+        optimise(function)
+
+
+def _inline(function: Function, chosen: set[Function]) -> None:
+    b = Builder(function)
+    results: dict[Value, Value] = {}
+    for block in list(function.blocks):
+        if not any(i.op == "call" and i.attribute in chosen for i in block.instructions):
+            continue
+        instructions, block.instructions = block.instructions, []
+        b.block = block
+        for instruction in instructions:
+            if instruction.op == "call" and instruction.attribute in chosen:
+                b.location = instruction.location
+                results[instruction] = inline(b, instruction.attribute, instruction.operands)
+            elif instruction.op == "alloca":
+                function.blocks[0].instructions.insert(0, instruction)
+            else:
+                b.block.instructions.append(instruction)
+        redirect_phis(block, b.block)
+    replace_uses(function, results)

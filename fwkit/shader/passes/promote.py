@@ -1,0 +1,104 @@
+"""Turns stack variables into SSA values, where every access is at a constant offset.
+
+Phis are made on demand, by walking back from each load, and `simplify` removes those that
+turn out to have one value. A variable that is read before it is written is zero.
+"""
+
+from itertools import pairwise
+
+from fwkit.shader.ir.folding import split_constant
+from fwkit.shader.ir.graph import predecessors
+from fwkit.shader.ir.values import TRUE, Block, Function, Instruction, Type, Value, from_bits
+from fwkit.shader.passes.simplify import replace_uses, simplify
+
+# An alloca, an offset into it, and the type that lies there.
+Slot = tuple[Value, int, Type]
+
+
+def optimise(function: Function) -> None:
+    """Simplify and promote, again for as long as one lets the other go further."""
+    simplify(function)
+    while _promote(function):
+        simplify(function)
+
+
+def slot_of(access: Instruction) -> Slot:
+    type = access.type if access.op == "load" else access.operands[1].type
+    return (*split_constant(access.operands[0], "offset"), type)
+
+
+def _promotable(function: Function) -> set[Value]:
+    slots: dict[Value, set[tuple[int, Type]]] = {
+        instruction: set()
+        for instruction in function.blocks[0].instructions
+        if instruction.op == "alloca"
+    }
+    for instruction in function.instructions() if slots else ():
+        op, operands = instruction.op, instruction.operands
+        if op == "fresh" or (op == "offset" and operands[1].op == "constant"):
+            continue
+        if op in ("load", "store") and operands[-1] is TRUE:
+            base, offset, type = slot_of(instruction)
+            if base in slots:
+                slots[base].add((offset, type))
+            operands = operands[1:]
+        for operand in operands:
+            slots.pop(split_constant(operand, "offset")[0], None)
+    return {variable for variable, parts in slots.items() if _are_disjoint(parts)}
+
+
+def _are_disjoint(parts: set[tuple[int, Type]]) -> bool:
+    extents = sorted((offset, offset + type.size_bytes) for offset, type in parts)
+    return all(end <= start for (_, end), (start, _) in pairwise(extents))
+
+
+def _promote(function: Function) -> bool:
+    variables = _promotable(function)
+    if not variables:
+        return False
+    sources = predecessors(function.blocks)
+    at_end: dict[Block, dict[Slot, Value]] = {block: {} for block in function.blocks}
+    at_start: dict[Block, dict[Slot, Value]] = {block: {} for block in function.blocks}
+    replacements: dict[Value, Value] = {}
+    early_loads: list[tuple[Instruction, Block, Slot]] = []
+    for block in function.blocks:
+        stored, kept = at_end[block], []
+        for instruction in block.instructions:
+            slot = slot_of(instruction) if instruction.op in ("load", "store") else None
+            if slot is None or slot[0] not in variables:
+                kept.append(instruction)
+            elif instruction.op == "store":
+                stored[slot] = instruction.operands[1]
+            elif slot in stored:
+                replacements[instruction] = stored[slot]
+            else:
+                early_loads.append((instruction, block, slot))
+        block.instructions = kept
+
+    unfinished: list[tuple[Instruction, Slot]] = []
+
+    def value_at_start(block: Block, slot: Slot) -> Value:
+        path, value = [], at_start[block].get(slot)
+        while value is None:
+            path.append(block)
+            if len(sources[block]) == 1:
+                (block,) = sources[block]
+                value = at_end[block].get(slot) or at_start[block].get(slot)
+            elif sources[block]:
+                value = phi = Instruction("phi", slot[2], [])
+                phi.blocks = list(sources[block])
+                block.phis.append(phi)
+                unfinished.append((phi, slot))
+            else:
+                value = from_bits(slot[2], 0)
+        for visited in path:
+            at_start[visited][slot] = value
+        return value
+
+    for load, block, slot in early_loads:
+        replacements[load] = value_at_start(block, slot)
+    while unfinished:
+        phi, slot = unfinished.pop()
+        phi.operands = [at_end[b].get(slot) or value_at_start(b, slot) for b in phi.blocks]
+    replace_uses(function, replacements)
+    return True

@@ -1,0 +1,212 @@
+"""Tidies a function: folds, shares equal values, straightens control flow, drops dead code.
+
+It leaves the blocks in reverse postorder, so later passes meet a value before its uses.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.folding import are_opposites, fold
+from fwkit.shader.ir.graph import DominatorTree, block_order, dominators, predecessors
+from fwkit.shader.ir.values import I1, TRUE, Block, Constant, Function, Instruction, Type, Value
+
+# The right-hand side of && or || is computed without a branch up to this many instructions.
+_MAX_SPECULATED = 8
+_COSTLY = frozenset({"runtime", "fdiv", "udiv", "sdiv", "urem", "srem"})
+
+
+def simplify(function: Function) -> None:
+    while True:
+        _straighten(function)
+        reshaped = _Folder(function, dominators(function)).run()
+        remove_dead_code(function)
+        if not reshaped and not _flatten_short_circuits(function):
+            return
+
+
+def resolve(value: Value, replacements: dict[Value, Value]) -> Value:
+    while value in replacements:
+        value = replacements[value]
+    return value
+
+
+def replace_uses(function: Function, replacements: dict[Value, Value]) -> None:
+    if not replacements:
+        return
+    for instruction in function.instructions():
+        operands = instruction.operands
+        for index, operand in enumerate(operands):
+            if operand in replacements:
+                operands[index] = replacements[operand] = resolve(operand, replacements)
+
+
+def remove_dead_code(function: Function) -> None:
+    # Declaring memory fresh is no reason to keep it.
+    pending = [i for i in function.instructions() if i.has_effect and i.op != "fresh"]
+    live: set[Value] = set(pending)
+    while pending:
+        for operand in pending.pop().operands:
+            if operand not in live and isinstance(operand, Instruction):
+                live.add(operand)
+                pending.append(operand)
+    for block in function.blocks:
+        block.phis = [phi for phi in block.phis if phi in live]
+        block.instructions = [
+            i for i in block.instructions if (i.operands[0] if i.op == "fresh" else i) in live
+        ]
+
+
+def redirect_phis(old: Block, new: Block) -> None:
+    """Tell the successors of `new` that control now reaches them from it, not from `old`."""
+    for successor in new.successors:
+        for phi in successor.phis:
+            phi.blocks = [new if source is old else source for source in phi.blocks]
+
+
+def _straighten(function: Function) -> None:
+    """Drop unreachable blocks and needless phis, and join each block to a lone successor."""
+    function.blocks = block_order(function)
+    sources = predecessors(function.blocks)
+    for block in function.blocks:
+        for phi in block.phis:
+            if len(phi.blocks) != len(sources[block]):
+                incoming = dict(zip(phi.blocks, phi.operands, strict=True))
+                phi.blocks = list(sources[block])
+                phi.operands = [incoming[source] for source in phi.blocks]
+    _remove_trivial_phis(function)
+    absorbed = set()
+    for block in function.blocks:
+        while block not in absorbed and block.terminator.op == "jump":
+            (successor,) = block.successors
+            if len(sources[successor]) > 1:
+                break
+            block.instructions[-1:] = successor.instructions
+            redirect_phis(successor, block)
+            absorbed.add(successor)
+    function.blocks = [block for block in function.blocks if block not in absorbed]
+
+
+def _remove_trivial_phis(function: Function) -> bool:
+    replacements: dict[Value, Value] = {}
+    count = -1
+    while count != len(replacements):
+        count = len(replacements)
+        for block in function.blocks:
+            for phi in block.phis:
+                others = {resolve(operand, replacements) for operand in phi.operands} - {phi}
+                if len(others) == 1:
+                    replacements[phi] = others.pop()
+            block.phis = [phi for phi in block.phis if phi not in replacements]
+    replace_uses(function, replacements)
+    return bool(replacements)
+
+
+class _Folder(Builder):
+    """Rebuilds each block. A pure instruction that a dominator has already is not added again."""
+
+    def __init__(self, function: Function, tree: DominatorTree) -> None:
+        super().__init__(function)
+        self.tree = tree
+        self.known: dict[Hashable, list[tuple[Block, Instruction]]] = {}
+        self.ambients: list[Instruction] = []
+
+    def append(
+        self, op: str, type: Type, operands: Sequence[Value] = (), attribute: Any = None
+    ) -> Instruction:
+        return self._keep(Instruction(op, type, list(operands), attribute, self.location))
+
+    def _keep(self, instruction: Instruction) -> Instruction:
+        is_ambient = instruction.op == "ambient"
+        if instruction.is_pure:
+            key = (instruction.op, instruction.type, instruction.attribute, *instruction.operands)
+            equals = self.known.setdefault(key, [])
+            for block, equal in reversed(equals):
+                if is_ambient or self.tree.dominates(block, self.block):
+                    return equal
+            equals.append((self.block, instruction))
+        (self.ambients if is_ambient else self.block.instructions).append(instruction)
+        return instruction
+
+    def run(self) -> bool:
+        """Return whether another round may find more."""
+        replacements: dict[Value, Value] = {}
+        reshaped = False
+        for block in self.tree.order:
+            self.block = block
+            instructions, self.block.instructions = self.block.instructions, []
+            for old in instructions:
+                old.operands = [replacements.get(operand, operand) for operand in old.operands]
+                self.location = old.location
+                if old.op == "store" and old.operands[2].op == "constant":
+                    if old.operands[2] is not TRUE:
+                        continue
+                elif old.op in ("branch", "switch"):
+                    reshaped |= _decide(old)
+                simpler = None
+                if not old.has_effect:
+                    simpler = fold(self, old.op, old.type, old.operands, old.attribute)
+                new = simpler or self._keep(old)
+                if new is not old:
+                    replacements[old] = new
+        self.function.blocks[0].instructions[:0] = self.ambients
+        for block in self.tree.order:
+            for phi in block.phis:
+                phi.operands = [replacements.get(operand, operand) for operand in phi.operands]
+        return reshaped or _remove_trivial_phis(self.function)
+
+
+def _decide(terminator: Instruction) -> bool:
+    """Turn a branch or a switch into a jump if it can go only one way."""
+    (selector,), targets = terminator.operands, terminator.blocks
+    if isinstance(selector, Constant):
+        cases = (0,) if terminator.op == "branch" else terminator.attribute
+        target = dict(zip(cases, targets[1:], strict=True)).get(selector.bits, targets[0])
+    elif len(set(targets)) == 1:
+        target = targets[0]
+    else:
+        return False
+    terminator.op, terminator.operands, terminator.blocks = "jump", [], [target]
+    terminator.attribute = None
+    return True
+
+
+def _flatten_short_circuits(function: Function) -> bool:
+    """Turn `a && b` and `a || b` into one condition where `b` is pure and cheap."""
+    sources = predecessors(function.blocks)
+    b, changed = Builder(function), False
+    replacements: dict[Value, Value] = {}
+    for join in function.blocks:
+        if len(sources[join]) != 2 or not join.phis or any(p.type is not I1 for p in join.phis):
+            continue
+        head, arm = sources[join]
+        body = arm.instructions[:-1]
+        is_triangle = sources[arm] == [head] and arm.successors == [join]
+        if not is_triangle or head.terminator.op != "branch" or len(body) > _MAX_SPECULATED:
+            continue
+        if any(not i.is_pure or i.op in _COSTLY for i in body):
+            continue
+        branch = head.instructions.pop()
+        head.instructions += body
+        del arm.instructions[:-1]
+        b.block, b.location = head, branch.location
+        for phi in join.phis:
+            incoming = dict(zip(phi.blocks, phi.operands, strict=True))
+            arms = (incoming[head if target is join else arm] for target in branch.blocks)
+            replacements[phi] = _choose(b, branch.operands[0], *arms)
+        join.phis = []
+        b.jump(join)
+        changed = True
+    replace_uses(function, replacements)
+    return changed
+
+
+def _choose(b: Builder, condition: Value, if_true: Value, if_false: Value) -> Value:
+    """Select between truths. glslang passes on the left-hand side, or branches on its opposite."""
+    if if_false is condition:
+        return b.and_(condition, if_true)
+    if if_true is condition:
+        return b.or_(condition, if_false)
+    if are_opposites(condition, if_false):
+        return b.or_(if_false, if_true)
+    return b.select(condition, if_true, if_false)

@@ -1,0 +1,68 @@
+"""Which values differ between a workgroup's invocations, and which never change at all.
+
+Both analyses expect a simplified function, whose blocks are in reverse postorder.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+
+from fwkit.shader.ir.graph import postdominators, reachable
+from fwkit.shader.ir.values import Ambient, Block, Function, Instruction, Value
+
+
+def invariant_values(function: Function, is_fixed: Callable[[Ambient], bool]) -> set[Value]:
+    """Return the pure expressions of arguments, constants and the ambients that are fixed."""
+    found: set[Value] = set(function.arguments)
+    for instruction in function.instructions():
+        found.update(operand for operand in instruction.operands if operand.op == "constant")
+        if instruction.op == "ambient":
+            if is_fixed(instruction.attribute):
+                found.add(instruction)
+        elif instruction.is_pure and found.issuperset(instruction.operands):
+            found.add(instruction)
+    return found
+
+
+def is_fixed_in_workgroup(ambient: Ambient) -> bool:
+    return ambient.kind != "local_id"
+
+
+def _varies_by_itself(instruction: Instruction) -> bool:
+    if instruction.op == "ambient":
+        return not is_fixed_in_workgroup(instruction.attribute)
+    if instruction.op == "load":
+        return not instruction.attribute.read_only
+    return instruction.op in ("alloca", "call")
+
+
+def varying_values(function: Function) -> set[Value]:
+    """Return the values that invocations may disagree on, and the branches that depend on them.
+
+    Any other value is the same for all the invocations that reach one barrier together.
+    """
+    users: dict[Value, list[Instruction]] = {}
+    for instruction in function.instructions():
+        for operand in instruction.operands:
+            users.setdefault(operand, []).append(instruction)
+    homes = {block.terminator: block for block in function.blocks}
+    meeting_points = postdominators(function).parent
+
+    def affected(instruction: Instruction) -> list[Instruction]:
+        if instruction.op not in ("branch", "switch"):
+            return users.get(instruction, [])
+        block = homes[instruction]
+        return [phi for join in _joins(block, meeting_points.get(block)) for phi in join.phis]
+
+    return set(reachable(filter(_varies_by_itself, function.instructions()), affected))
+
+
+def _joins(branch: Block, meeting_point: Block | None) -> list[Block]:
+    """Return the blocks that invocations may reach by different ways after parting at `branch`."""
+    ends = {meeting_point} if meeting_point else set()
+    counts = Counter(
+        block
+        for successor in set(branch.successors)
+        for block in reachable([successor], lambda block: block.successors, ends)
+    )
+    # If the branch can come round again, they may leave its loop in different iterations.
+    return [block for block, count in counts.items() if count > 1 or branch in counts]

@@ -1,0 +1,247 @@
+"""Builds the function that runs a row of workgroups, from the code of one invocation.
+
+Each region between barriers becomes a loop over the invocations. What is the same for all of
+them is taken out of that loop first: the choice of the next barrier, the uniform values that
+are kept for it, and the conditions that merely say which invocations take part.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.cloning import copy_function, inline, recompute
+from fwkit.shader.ir.values import (
+    FALSE,
+    I8,
+    I32,
+    TRUE,
+    Ambient,
+    Argument,
+    Constant,
+    Function,
+    Instruction,
+    Value,
+    constant,
+)
+from fwkit.shader.passes.barriers import FINISHED, KEPT, SAVED, Regions, split_at_barriers
+from fwkit.shader.passes.inlining import contains
+from fwkit.shader.passes.promote import optimise
+from fwkit.shader.passes.simplify import remove_dead_code, replace_uses, simplify
+from fwkit.shader.passes.trimming import find_trims, first_global_id, is_ambient
+from fwkit.shader.passes.uniformity import invariant_values, is_fixed_in_workgroup
+from fwkit.shader.spirv.types import round_up
+
+_ZERO = constant(I32, 0)
+# A uniform branch leaves the loop if that repeats no more instructions than this.
+_MAX_REPEATED = 40
+_MAX_UNSWITCH_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Workgroup:
+    local_size: tuple[int, int, int]
+    shared_bytes: int
+    calls_keep_pointers: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    # Takes the first workgroup's x and the x after the last one's. The rest is ambient.
+    function: Function
+    workspace_bytes: int
+
+
+def build_row(invocation: Function, workgroup: Workgroup) -> Row:
+    """Turn a simplified function into loops. It is of no use afterwards."""
+    first, end = Argument(I32), Argument(I32)
+    row = Function("row", [first, end], location=invocation.location)
+    b, size = Builder(row), workgroup.local_size
+    spans: list[list[Value]] = [[_ZERO, constant(I32, count)] for count in size]
+    is_plain = not workgroup.shared_bytes and not contains(invocation, "barrier")
+    if is_plain and _merge_workgroups(invocation, size[0]):
+        spans[0] = [b.mul(first, size[0]), b.mul(end, size[0])]
+        regions = split_at_barriers(invocation, workgroup.calls_keep_pointers)
+        _Loops(b, regions, workgroup, spans, {}).run()
+    else:
+        regions = split_at_barriers(invocation, workgroup.calls_keep_pointers)
+        with b.loop(first, end) as x:
+            _Loops(b, regions, workgroup, spans, {Ambient("group_id", 0): x}).run()
+    b.return_()
+    optimise(row)
+    state_bytes = regions.state_bytes * math.prod(size)
+    return Row(row, round_up(round_up(workgroup.shared_bytes, 4) + state_bytes, 8))
+
+
+def _merge_workgroups(invocation: Function, width: int) -> bool:
+    """If only the global ID tells workgroups apart in x, treat the row as one wide workgroup."""
+    local = Instruction("ambient", I32, [], Ambient("local_id", 0))
+    global_ids: dict[Value, Value] = {}
+    for user in invocation.instructions():
+        operands = user.operands
+        if width == 1:
+            if is_ambient(user, "group_id", 0):
+                global_ids[user] = local
+        elif user.op == "add" and first_global_id(operands[0], 0, width):
+            if not is_ambient(operands[1], "local_id", 0):
+                return False
+            global_ids[user] = local
+        elif not first_global_id(user, 0, width) and any(
+            is_ambient(x, "local_id", 0)
+            or is_ambient(x, "group_id", 0)
+            or first_global_id(x, 0, width)
+            for x in operands
+        ):
+            return False
+    invocation.blocks[0].instructions.insert(0, local)
+    replace_uses(invocation, global_ids)
+    simplify(invocation)
+    return True
+
+
+def _exits(region: Function) -> set[int]:
+    returned = (block.terminator.operands for block in region.blocks if not block.successors)
+    return {number.bits for (number,) in returned if isinstance(number, Constant)}
+
+
+class _Loops:
+    """Emits one workgroup: a loop for each region, and the jumps between them."""
+
+    def __init__(
+        self,
+        b: Builder,
+        regions: Regions,
+        workgroup: Workgroup,
+        spans: list[list[Value]],
+        ambients: dict[Ambient, Value],
+    ) -> None:
+        self.b = b
+        self.regions = regions
+        self.workgroup = workgroup
+        self.spans = spans
+        self.ambients = ambients
+        self.kept = [b.alloca(type.size_bytes) for type in regions.kept]
+        self.starts = [b.new_block() for _ in regions.functions]
+        # By the number that a region returns.
+        self.targets = [b.new_block(), *self.starts[1:]]
+
+    def run(self) -> None:
+        b = self.b
+        b.jump(self.starts[0])
+        for b.block, region in zip(self.starts, self.regions.functions, strict=True):
+            pairs = zip(self.regions.kept, self.kept, strict=True)
+            inputs = [b.load(type, variable) for type, variable in pairs]
+            self._emit(region, inputs, b.block is self.starts[0], depth=0)
+        b.block = self.targets[FINISHED]
+
+    def _emit(self, region: Function, inputs: list[Value], is_first: bool, depth: int) -> None:
+        b = self.b
+        invariant = invariant_values(region, is_fixed_in_workgroup)
+        invariant -= _derived_from(region, region.arguments[0])
+        outside: dict[Value, Value] = dict(
+            zip(region.arguments[1:], (*inputs, *self.kept), strict=True)
+        )
+        for instruction in region.blocks[0].instructions:
+            if instruction.op == "ambient" and instruction.attribute in self.ambients:
+                outside[instruction] = self.ambients[instruction.attribute]
+        exits = sorted(_exits(region))
+        if (
+            len(exits) > 1
+            and depth < _MAX_UNSWITCH_DEPTH
+            and (found := _unswitch(region, invariant))
+        ):
+            condition, versions = found
+            arms = b.new_block(), b.new_block()
+            b.branch(recompute(b, condition, outside), *arms)
+            for b.block, version in zip(arms, versions, strict=True):
+                self._emit(version, inputs, is_first, depth + 1)
+            return
+        spans = [list(span) for span in self.spans]
+        if len(exits) == 1 and self._keep_outside(region, invariant, outside):
+            trims = find_trims(region, invariant, self.workgroup.local_size)
+            for trim in trims:
+                first, bound = (recompute(b, x, outside) for x in (trim.origin[0], trim.bound))
+                trim.apply(b, first, bound, spans[trim.axis])
+            if trims:
+                replace_uses(region, {trim.comparison: trim.holds for trim in trims})
+                simplify(region)
+        following = b.alloca(4)
+        b.store(following, constant(I32, FINISHED))
+        if len(region.blocks) > 1 or len(region.blocks[0].instructions) > 1 or len(exits) != 1:
+            self._loop(region, inputs, spans, following, is_first)
+        first_exit, *others = exits or [FINISHED]
+        cases = {number: self.targets[number] for number in others}
+        b.switch(b.load(I32, following), self.targets[first_exit], cases)
+
+    def _keep_outside(
+        self, region: Function, invariant: set[Value], outside: dict[Value, Value]
+    ) -> bool:
+        """Store a region's uniform results before its loop, if they all can be."""
+        stores = [i for i in region.instructions() if i.op == "store" and i.attribute == KEPT]
+        if not all(store.operands[1] in invariant for store in stores):
+            return False
+        for store in stores:
+            self.b.store(outside[store.operands[0]], recompute(self.b, store.operands[1], outside))
+        for block in region.blocks:
+            block.instructions = [i for i in block.instructions if i not in stores]
+        remove_dead_code(region)
+        return True
+
+    def _loop(
+        self,
+        region: Function,
+        inputs: list[Value],
+        spans: Sequence[Sequence[Value]],
+        following: Value,
+        is_first: bool,
+    ) -> None:
+        b, size, regions = self.b, self.workgroup.local_size, self.regions
+        ambients = dict(self.ambients)
+        with ExitStack() as loops:
+            index: Value = _ZERO
+            for axis in (2, 1, 0):
+                start, end = spans[axis]
+                is_single = start is _ZERO and end is constant(I32, 1)
+                id = _ZERO if is_single else loops.enter_context(b.loop(start, end))
+                ambients[Ambient("local_id", axis)] = id
+                index = b.add(b.mul(index, size[axis]), id)
+            states = b.offset(b.ambient("workspace"), round_up(self.workgroup.shared_bytes, 4))
+            state = b.offset(states, b.mul(index, regions.state_bytes))
+
+            def run() -> list[Value]:
+                number = inline(b, region, [state, *inputs, *self.kept], ambients)
+                if regions.finished_offset is not None:
+                    number = b.binary("umax", number, b.load(I32, following))
+                b.store(following, number)
+                return []
+
+            if regions.finished_offset is None or is_first:
+                run()
+            else:
+                finished = b.load(I8, b.offset(state, regions.finished_offset), SAVED)
+                b.choose(b.compare("eq", finished, 0), run)
+
+
+def _derived_from(function: Function, source: Value) -> set[Value]:
+    derived = {source}
+    for instruction in function.instructions():
+        if not derived.isdisjoint(instruction.operands):
+            derived.add(instruction)
+    return derived
+
+
+def _unswitch(region: Function, invariant: set[Value]) -> tuple[Value, list[Function]] | None:
+    """Find a uniform branch that decides the next barrier, and the region for either outcome."""
+    exits = _exits(region)
+    branches = [block.terminator for block in region.blocks if block.terminator.op == "branch"]
+    conditions = [branch.operands[0] for branch in branches if branch.operands[0] in invariant]
+    for condition in conditions[:_MAX_UNSWITCH_DEPTH]:
+        if isinstance(condition, Instruction):
+            versions = [copy_function(region, {condition: truth}) for truth in (TRUE, FALSE)]
+            for version in versions:
+                simplify(version)
+            is_cheap = sum(version.size for version in versions) <= region.size + _MAX_REPEATED
+            if is_cheap and any(_exits(version) != exits for version in versions):
+                return condition, versions
+    return None

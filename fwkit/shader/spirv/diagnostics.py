@@ -1,0 +1,33 @@
+"""The two kinds of refusal, worded as a compiler's, and the limits behind some of them."""
+
+from fwkit.errors import MalformedShaderError, UnsupportedShaderError
+from fwkit.shader.ir.values import Location
+
+# Each is far above what fits a microcontroller, and keeps a hostile module from taking
+# the host's time or memory.
+MAX_MODULE_BYTES = 4 << 20
+MAX_IDS = 0x3FFFFF  # SPIR-V's own universal limit
+MAX_INVOCATIONS = 4096
+MAX_WORKGROUP_BYTES = 1 << 20
+MAX_VARIABLE_BYTES = 1 << 20
+MAX_TYPE_DEPTH = 64
+MAX_CALL_DEPTH = 64
+MAX_VALUE_SCALARS = 1 << 17
+MAX_OPERATIONS = 200_000
+
+
+def _message(location: Location, text: str, hint: str) -> str:
+    return f"{location}: error: {text}" + (f"\n  hint: {hint}" if hint else "")
+
+
+def malformed(location: Location, text: str, hint: str = "") -> MalformedShaderError:
+    return MalformedShaderError(_message(location, f"malformed SPIR-V: {text}", hint))
+
+
+def unsupported(location: Location, construct: str, hint: str = "") -> UnsupportedShaderError:
+    return UnsupportedShaderError(_message(location, f"{construct} is not supported", hint))
+
+
+def refusal(location: Location, text: str, hint: str = "") -> UnsupportedShaderError:
+    """A valid shader cannot be compiled as asked."""
+    return UnsupportedShaderError(_message(location, text, hint))

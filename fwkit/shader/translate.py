@@ -1,0 +1,124 @@
+"""From SPIR-V to a program that can be printed as LLVM IR or as C.
+
+spirv/      reads the module and checks its structure
+frontend/   lowers an entry point to the code of one invocation, in the form of ir/
+passes/     optimise that, and wrap it in loops over invocations and workgroups
+backends/   print the result
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fwkit.errors import ShaderError
+from fwkit.shader.backends.c import print_c
+from fwkit.shader.backends.llvm import print_llvm
+from fwkit.shader.backends.program import Program, name_program
+from fwkit.shader.frontend.entry import lower_entry
+from fwkit.shader.interface import EntryPoint, ShaderInterface
+from fwkit.shader.ir.values import Function
+from fwkit.shader.names import identifier, unique
+from fwkit.shader.options import TranslateOptions
+from fwkit.shader.passes.pipeline import compile_entry
+from fwkit.shader.spirv import module as spirv
+from fwkit.shader.spirv.diagnostics import malformed, refusal, unsupported
+
+_ADDRESSING = ("Logical", "Physical32", "Physical64", "PhysicalStorageBuffer64")
+
+
+@dataclass(frozen=True)
+class Translation:
+    _program: Program
+    warnings: tuple[str, ...]
+
+    @property
+    def interface(self) -> ShaderInterface:
+        return self._program.interface
+
+    @property
+    def runtime_calls(self) -> dict[str, str]:
+        """Each function of the maths runtime that is called, with a place that calls it."""
+        calls: dict[str, str] = {}
+        for function in self._program.functions:
+            for instruction in function.instructions():
+                if instruction.op == "runtime":
+                    calls.setdefault(instruction.attribute, str(instruction.location))
+        return calls
+
+    def llvm(self) -> str:
+        return print_llvm(self._program)
+
+    def c(self, runtime: str = "") -> str:
+        """Return one C99 file. `runtime` defines the functions of `runtime_calls`."""
+        return print_c(self._program, runtime)
+
+
+def translate(
+    binary: bytes, options: TranslateOptions, fuse: Sequence[tuple[str, bytes]] = ()
+) -> Translation:
+    """Translate a module. `fuse` has the name and the SPIR-V of each shader to run after it."""
+    module = _read(binary, options.source_name)
+    later = [_read(other, name) for name, other in fuse]
+    chain = [(other, _only(other, _compute_entries(other, None))) for other in later]
+    entries = _compute_entries(module, options.entry)
+    if chain:
+        _only(module, entries)
+    functions: list[Function] = []
+    entry_points: list[EntryPoint] = []
+    symbols: set[str] = set()
+    for entry in entries:
+        is_plain = entry.name in ("main", options.name)
+        symbol = options.name if is_plain else f"{options.name}_{identifier(entry.name, 'entry')}"
+        try:
+            lowered = lower_entry([(module, entry), *chain], options)
+            record, compiled = compile_entry(lowered, entry.name, unique(symbol, symbols))
+        except RecursionError:
+            raise unsupported(module.location, "nesting declarations so deeply") from None
+        entry_points.append(record)
+        functions += compiled
+    dialect = "kernel" if module.is_kernel else "shader"
+    interface = ShaderInterface(options.name, options.abi, dialect, tuple(entry_points))
+    program = name_program(interface, functions, options.debug)
+    return Translation(program, _unused_specialisations([module, *later], options))
+
+
+def _read(binary: bytes, name: str) -> spirv.Module:
+    module = spirv.read_module(binary, name)
+    if module.addressing not in _ADDRESSING:
+        raise malformed(module.location, f"unknown addressing model {module.addressing}")
+    return module
+
+
+def _compute_entries(module: spirv.Module, wanted: str | None) -> list[spirv.EntryPoint]:
+    if not module.entry_points:
+        raise refusal(module.location, "the module has no entry point")
+    entries = [entry for entry in module.entry_points if wanted in (None, entry.name)]
+    if not entries:
+        names = ", ".join(entry.name for entry in module.entry_points)
+        raise ShaderError(
+            f"{module.location}: error: no entry point is called {wanted}: try {names}"
+        )
+    computing = [entry for entry in entries if entry.model in ("GLCompute", "Kernel")]
+    if not computing:
+        model = entries[0].model
+        if model.isdigit():
+            raise malformed(module.location, f"unknown execution model {model}")
+        hint = "fwkit compiles compute shaders and kernels"
+        raise unsupported(module.location, f"a {model.lower()} shader", hint)
+    return computing
+
+
+def _only(module: spirv.Module, entries: list[spirv.EntryPoint]) -> spirv.EntryPoint:
+    if len(entries) > 1:
+        raise refusal(module.location, "cannot fuse a module that has several entry points")
+    return entries[0]
+
+
+def _unused_specialisations(
+    modules: list[spirv.Module], options: TranslateOptions
+) -> tuple[str, ...]:
+    known = {found.get("SpecId") for module in modules for found in module.decorations.values()}
+    return tuple(
+        f"{options.source_name}: warning: no specialisation constant has the id {id}"
+        for id in options.specialisations
+        if (id,) not in known
+    )
