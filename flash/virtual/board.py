@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from fwkit.boards.board import Board
 from fwkit.flash.errors import ImageError, TargetError
@@ -175,7 +176,8 @@ class VirtualBoard:
 def _symbols(elf: ELFFile) -> dict[str, tuple[int, int]]:
     """The address and size of each symbol. Global ones come last, and so hide local ones."""
     symbols = {}
-    for table in elf.iter_sections("SHT_SYMTAB"):
+    table = elf.get_section_by_name(".symtab")
+    if isinstance(table, SymbolTableSection):
         for symbol in table.iter_symbols():
             thumb_bit = symbol["st_info"]["type"] == "STT_FUNC"
             symbols[symbol.name] = (symbol["st_value"] & ~int(thumb_bit), symbol["st_size"])

@@ -15,7 +15,7 @@ GRAIN_BITS = 4  # peripherals start and end on multiples of 16 bytes
 BIT_BAND_BYTES = 0x0200_0000
 # Where a device may answer. Any other address outside memory is a bus error.
 DEVICE_RANGES = (
-    (0x1FFF_0000, 0x1_0000),  # system memory and option bytes
+    (0x1FFF_0000, 0xC400),  # system memory and option bytes
     (0x2200_0000, BIT_BAND_BYTES),
     (0x4000_0000, 0x8_0000),
     (0x4200_0000, BIT_BAND_BYTES),

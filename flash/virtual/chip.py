@@ -63,13 +63,13 @@ class Chip:
         self._device_error: Exception | None = None
 
         self.engine = Engine(self._read_device, self._write_device)
-        self.configure(options.lenient, options.exact_memory)
         self.timeline = Timeline(self.engine, rcc.HSI_HZ)
         self.bus = Bus(self)
         self.peripherals: list[Peripheral] = []
         self._add_core()
         self._add_memories()
-        self._add_peripherals(options.panel)
+        self._add_peripherals()
+        self.configure(options.lenient, options.exact_memory, options.panel)
         for peripheral in self.peripherals:
             self.bus.attach(peripheral)
         self.reset("power")
@@ -106,16 +106,14 @@ class Chip:
         for start, size_bytes in DEVICE_RANGES:
             engine.add_devices(start, size_bytes)
 
-    def _add_peripherals(self, panel: str | None) -> None:
+    def _add_peripherals(self) -> None:
         self.rcc = rcc.Rcc(self)
         self.power = Power(self)
         self.pins = gpio.Pins(self)
         self.exti = gpio.Exti(self)
         self.system_configuration = system.SystemConfiguration(self)
         self.debug_support = system.DebugSupport(self)
-        if panel and not self.board.display:
-            raise ProbeError(f"{self.board.name} has no display, so it has no {panel} panel")
-        self.display = Display(self, self.board.display, panel) if self.board.display else None
+        self.display = Display(self, self.board.display) if self.board.display else None
         self.peripherals += [self.rcc, self.power, self.flash, *self.pins.ports, self.exti]
         self.peripherals += [self.system_configuration, self.debug_support]
         self.peripherals += [system.Signature(self), system.Watchdog(self)]
@@ -135,7 +133,12 @@ class Chip:
         )
         self.dwt.changed()
 
-    def configure(self, lenient: bool, exact_memory: bool) -> None:
+    def configure(self, lenient: bool, exact_memory: bool, panel: str | None) -> None:
+        """A `panel` replaces the one that is fitted."""
+        if panel and self.display:
+            self.display.fit(panel)
+        elif panel:
+            raise TargetError(f"{self.board.name} has no display, so it has no {panel} panel")
         self.lenient = lenient
         self.engine.shared.exact = exact_memory
 

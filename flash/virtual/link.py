@@ -48,8 +48,9 @@ class VirtualLink:
     def __init__(self, probe: DebugProbe) -> None:
         self._probe = probe
 
-    def configure(self, *, lenient: bool, exact_memory: bool) -> None:
-        self._request("configure", lenient=lenient, exact_memory=exact_memory)
+    def configure(self, *, lenient: bool, exact_memory: bool, panel: str | None = None) -> None:
+        """A `panel` replaces the one that is fitted."""
+        self._request("configure", lenient=lenient, exact_memory=exact_memory, panel=panel)
 
     def status(self) -> Status:
         """Like any poll, this first lets the core run for a while."""

@@ -29,6 +29,7 @@ LOADS = 1 << 0
 STORES = 1 << 1
 EXECUTES = 1 << 2
 USES_FPU = 1 << 3
+LACKING = 1 << 11
 
 ReadDevice = ctypes.CFUNCTYPE(c_uint64, c_uint32, c_uint32)
 WriteDevice = ctypes.CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
@@ -41,7 +42,7 @@ class Exit(enum.IntEnum):
     DEADLINE = enum.auto()
     IDLE = enum.auto()
     TRAP = enum.auto()
-    FPU = enum.auto()
+    GUARDED = enum.auto()
     MASKS = enum.auto()
     WATCHPOINT = enum.auto()
     NOT_EXECUTABLE = enum.auto()
@@ -112,7 +113,7 @@ class Shared(ctypes.Structure):
         *_fields(c_uint64, "cycles instructions now_cycles now_instructions"),
         *_fields(c_uint64, "deadline next_event instruction_limit attention"),
         *_fields(c_uint32, "pc exit trap fault_address fault_is_store slept cut_short"),
-        *_fields(c_uint32, "exact watching_instructions fpu_guarded interrupt_masked"),
+        *_fields(c_uint32, "exact watching_instructions guarded interrupt_masked"),
         *_fields(c_uint32, "trap_unaligned trap_divide counter_running counter_offset"),
         *_fields(c_uint32, "generation flash_control mpu_control mpu_splits_pages"),
         *_fields(c_uint32, "watchpoints_set watchpoints_hit"),

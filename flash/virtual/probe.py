@@ -103,7 +103,10 @@ class VirtualProbe(DebugProbe):
 
         pace = Pace(chip)
         self._memory_port = MemoryPort(chip, pace)
-        self._ports = {0: self._memory_port, link.LINK_PORT: LinkPort(chip, pace)}
+        self._ports: dict[int, MemoryPort | LinkPort] = {
+            0: self._memory_port,
+            link.LINK_PORT: LinkPort(chip, pace),
+        }
         self._power_requests = 0
 
     def close(self) -> None:

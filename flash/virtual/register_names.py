@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 # What that description lacks.
 _OTHER_BLOCKS = (
-    ("system memory", 0x1FFF_0000, 0x1_0000),
+    ("system memory", 0x1FFF_0000, 0xC400),
     ("DSI", 0x4001_6C00, 0x800),
     ("backup SRAM", 0x4002_4000, 0x1000),
     ("QUADSPI", 0xA000_1000, 0x1000),

@@ -8,7 +8,7 @@ from fwkit.flash.virtual.cortex_m import faults
 from fwkit.flash.virtual.cortex_m import system_control as scb
 from fwkit.flash.virtual.cortex_m.debug import HaltReason
 from fwkit.flash.virtual.cortex_m.exceptions import Exceptions
-from fwkit.flash.virtual.native import NEVER, USES_FPU, Exit
+from fwkit.flash.virtual.native import LACKING, NEVER, USES_FPU, Exit
 from fwkit.flash.virtual.peripheral import Stop
 from fwkit.flash.virtual.registers import XPSR_THUMB
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 TRAP_SVC = 2
 TRAP_BKPT = 7
 TRAP_EXCEPTION_RETURN = 8
-TRAP_NO_COPROCESSOR = 17
 
 FULL_FPU_ACCESS = 0x00F0_0000
 
@@ -44,7 +43,7 @@ class Cpu:
 
     def halt(self, reason: HaltReason) -> None:
         self.halted = True
-        self.sleeping = False
+        self.sleeping = self.locked_up = False
         self._control["DFSR"] |= reason
         self._engine.pause()
 
@@ -79,20 +78,25 @@ class Cpu:
             self.halt(HaltReason.BKPT)
             return
         shared.interrupt_masked = not chip.nvic.pending.isdisjoint(chip.nvic.enabled)
-        shared.fpu_guarded = (
-            self._control["CPACR"] != FULL_FPU_ACCESS or self._control["FPCCR"] & scb.FPCCR_LSPACT
-        )
+        fpu_is_free = self._control["CPACR"] == FULL_FPU_ACCESS and not self._owes_fp_state
+        shared.guarded = LACKING if fpu_is_free else LACKING | USES_FPU
         self._handle(self._engine.run(deadline, breakpoints))
 
+    @property
+    def _owes_fp_state(self) -> bool:
+        return bool(self._control["FPCCR"] & scb.FPCCR_LSPACT)
+
     def _step_instruction(self) -> None:
-        self._shared.fpu_guarded = self._shared.interrupt_masked = False
-        uses_fpu = self._engine.next_instruction().flags & USES_FPU
-        if uses_fpu and self.registers.condition_holds():
-            if not self._chip.system_control.fpu_is_enabled():
-                self.exceptions.fault(*faults.fpu_is_off(self._chip))
-                return
-            self.exceptions.preserve_fp_state()
-        self._handle(self._engine.step())
+        self._shared.guarded = self._shared.interrupt_masked = 0
+        flags = self._engine.next_instruction().flags if self.registers.condition_holds() else 0
+        if flags & LACKING:
+            self._handle(Exit.UNDEFINED)
+        elif flags & USES_FPU and not self._chip.system_control.fpu_is_enabled():
+            self.exceptions.fault(*faults.fpu_is_off(self._chip))
+        else:
+            if flags & USES_FPU:
+                self.exceptions.preserve_fp_state()
+            self._handle(self._engine.step())
 
     def _handle(self, ending: Exit) -> None:
         self._chip.raise_device_error()
@@ -103,9 +107,7 @@ class Cpu:
                 self.idle = True
             case Exit.SLEEP:
                 self.sleeping = True
-            case Exit.FPU if self._control["CPACR"] == FULL_FPU_ACCESS:
-                self.exceptions.preserve_fp_state()
-            case Exit.FPU:  # somewhere in this block, so walk up to it
+            case Exit.GUARDED:  # somewhere in this block, so walk up to it
                 self._step_instruction()
             case Exit.TRAP:
                 self._trap(self._shared.trap)
@@ -125,9 +127,8 @@ class Cpu:
             self.exceptions.leave(self.registers["pc"] | self.registers.thumb)
             sleeps_on_exit = self._control["SCR"] & scb.SCR_SLEEPONEXIT
             self.sleeping = bool(sleeps_on_exit) and not self.registers["ipsr"]
-        else:
-            assert number == TRAP_NO_COPROCESSOR, number
-            self.exceptions.fault(*faults.describe(self._chip, Exit.UNDEFINED))
+        else:  # such as an instruction for a coprocessor that is not there
+            self._handle(Exit.UNDEFINED)
 
     def _sleep(self, end_cycle: int) -> None:
         chip, shared = self._chip, self._shared

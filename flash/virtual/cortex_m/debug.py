@@ -158,7 +158,7 @@ class Debug(Peripheral):
 
     def read_DHCSR(self) -> int:
         cpu, instructions = self.chip.cpu, self.chip.engine.shared.instructions
-        value = self.values["DHCSR"] & ~C_HALT | S_REGRDY
+        value: int = self.values["DHCSR"] & ~C_HALT | S_REGRDY
         value |= cpu.halted * (C_HALT | 1 << 17) | cpu.sleeping << 18 | cpu.locked_up << 19
         value |= (instructions != self._instructions_seen) << 24 | self._was_reset << 25
         self._instructions_seen = instructions

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fwkit.boards import board
-from fwkit.flash.errors import ProbeError
+from fwkit.flash.errors import TargetError
 from fwkit.flash.virtual.display.dma2d import Dma2d
 from fwkit.flash.virtual.display.dsi import Dsi
 from fwkit.flash.virtual.display.ltdc import Ltdc
@@ -17,20 +17,24 @@ if TYPE_CHECKING:
 
 
 class Display:
-    def __init__(self, chip: Chip, description: board.Display, panel_name: str | None) -> None:
-        timings = {panel.name: panel for panel in description.panels}
-        fitted = panel_name or description.default_panel
-        if fitted not in timings:
-            raise ProbeError(
-                f"{chip.board.name} has no panel '{fitted}'; choose {', '.join(timings)}"
-            )
+    def __init__(self, chip: Chip, description: board.Display) -> None:
         self._chip = chip
+        self._description = description
         self._size = (description.width, description.height)
-        self._timing = timings[fitted]
-        self.panel = PANELS[fitted](chip, description.reset)
+        self.fit(description.default_panel)
         self.ltdc = Ltdc(chip)
-        self._dsi = Dsi(chip, self.panel, description.lanes)
+        self._dsi = Dsi(chip, self, description.lanes)
         self.peripherals = [self.ltdc, self._dsi, Dma2d(chip)]
+
+    def fit(self, panel_name: str) -> None:
+        timings: dict[str, board.Panel] = {panel.name: panel for panel in self._description.panels}
+        if panel_name not in timings:
+            choices = ", ".join(timings)
+            raise TargetError(
+                f"{self._chip.board.name} has no panel '{panel_name}'; choose {choices}"
+            )
+        self._timing = timings[panel_name]
+        self.panel = PANELS[panel_name](self._chip, self._description.reset)
 
     def picture(self) -> tuple[tuple[int, int], bytes]:
         """The size and the RGB bytes. Raises Stop with the first reason that it is dark."""

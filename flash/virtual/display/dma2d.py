@@ -146,7 +146,7 @@ class Dma2d(Peripheral):
         front, back = self._pixels("FG"), self._pixels("BG")
         back_weight = back[..., 3:] - front[..., 3:] * back[..., 3:] // 255
         alpha = front[..., 3:] + back_weight
-        result = (front * front[..., 3:] + back * back_weight) // alpha.clip(1)
+        result: Pixels = (front * front[..., 3:] + back * back_weight) // alpha.clip(1)
         result[..., 3:] = alpha
         return result
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar
 
 from fwkit.flash.virtual.display.ltdc import Ltdc
-from fwkit.flash.virtual.display.panels import Panel
 from fwkit.flash.virtual.peripheral import Peripheral, Stop, Volatility, field, megahertz
 from fwkit.flash.virtual.stm32.rcc import HSEON
 
 if TYPE_CHECKING:
     from fwkit.flash.virtual.chip import Chip
+    from fwkit.flash.virtual.display.display import Display
 
 WRPCR_PLLEN = 1 << 0
 WRPCR_REGEN = 1 << 24
@@ -58,10 +58,12 @@ class Dsi(Peripheral):
     }
     READ_ONLY = ("VR", "GPSR", "PSR", "ISR0", "ISR1", "WISR", "WIFCR")
 
-    def __init__(self, chip: Chip, panel: Panel, wired_lanes: int) -> None:
+    def __init__(self, chip: Chip, display: Display, wired_lanes: int) -> None:
         super().__init__(chip, "DSI", 0x4001_6C00, ("APB2", 27), size_bytes=0x800)
-        self._panel = panel
+        self._display = display
         self._wired_lanes = wired_lanes
+        self._payload = b""
+        self._answer = b""
 
     def reset(self) -> None:
         super().reset()
@@ -146,7 +148,7 @@ class Dsi(Peripheral):
         else:  # such as the size of the longest answer
             return
         if data and not field(value, 6, 2):  # the panel is on virtual channel 0
-            self._panel.command(data[0], data[1:])
+            self._display.panel.command(data[0], data[1:])
 
     def _empty_queues(self) -> None:
         self._payload = self._answer = b""
@@ -155,7 +157,7 @@ class Dsi(Peripheral):
     def _read_panel(self, command: int) -> None:
         if not field(self.values["PCR"], 2):
             raise Stop("the panel was read without bus turn-around (DSI_PCR.BTAE)")
-        answer = self._panel.answer(command)
+        answer = self._display.panel.answer(command)
         self._answer += answer.ljust(4, b"\0") if answer else b""
         self._unanswered = not answer
 

@@ -32,7 +32,7 @@ def _channel(words: NDArray[np.uint32], low: int, width: int) -> NDArray[np.uint
     """Both controllers widen a channel by repeating its high bits."""
     if width == 0:
         return np.full_like(words, 255)
-    value = (words >> low & ((1 << width) - 1)) << (8 - width)
+    value = ((words >> low & ((1 << width) - 1)) << (8 - width)).astype(np.uint32, copy=False)
     while width < 8:
         value |= value >> width
         width *= 2

@@ -197,7 +197,9 @@ static void decode_load_or_store(Instruction *i, unsigned first, unsigned second
 }
 
 static void decode_branch_or_control(Instruction *i, unsigned first, unsigned second) {
-    if (second & 0x5000) {
+    if ((second & 0x5000) == 0x4000) { /* BLX to Arm code */
+        jump(i, LACKING);
+    } else if (second & 0x5000) {
         jump(i, second & 0x4000 ? CALLS : 0);
     } else if (field(first, 7, 3) != 7) {
         jump(i, CONDITIONAL);

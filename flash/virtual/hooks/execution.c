@@ -71,8 +71,8 @@ static enum Exit reason_to_pause(Machine *m, Block *block) {
         m->fell_from = NULL;
         return EXIT_MASKS;
     }
-    if (shared->fpu_guarded && (block->flags & USES_FPU))
-        return EXIT_FPU;
+    if (block->flags & shared->guarded)
+        return EXIT_GUARDED;
     if (shared->cycles >= m->wait.look_at && waits_for_ever(m, block))
         return EXIT_IDLE;
 
@@ -101,7 +101,7 @@ EXPORT void on_block(void *engine, uint64_t address, uint32_t size_bytes, Machin
         return;
     }
 
-    if (shared->cycles >= shared->attention || (shared->fpu_guarded && (block->flags & USES_FPU))) {
+    if (shared->cycles >= shared->attention || (block->flags & shared->guarded)) {
         enum Exit reason = reason_to_pause(m, block);
         if (reason) {
             request_exit(m, reason);

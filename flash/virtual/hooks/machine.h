@@ -52,6 +52,7 @@ enum InstructionFlag {
     SETS_MASKS = 1 << 8, /* may let a pending interrupt in */
     SLEEPS = 1 << 9,
     SIGNED = 1 << 10,
+    LACKING = 1 << 11, /* Unicorn would run it, but a Cortex-M4 has no such instruction */
 };
 
 typedef struct {
@@ -94,7 +95,7 @@ enum Exit {
     EXIT_DEADLINE,
     EXIT_IDLE,
     EXIT_TRAP, /* SVC, BKPT or an exception return */
-    EXIT_FPU,  /* the next block uses an FPU that is guarded */
+    EXIT_GUARDED, /* the next block has an instruction with one of the `guarded` flags */
     EXIT_MASKS,
     EXIT_WATCHPOINT,
     EXIT_NOT_EXECUTABLE,
@@ -157,7 +158,7 @@ typedef struct {
     uint32_t cut_short; /* it ended inside a block */
 
     uint32_t exact, watching_instructions;
-    uint32_t fpu_guarded, interrupt_masked;
+    uint32_t guarded, interrupt_masked;
     uint32_t trap_unaligned, trap_divide;
     uint32_t counter_running, counter_offset; /* DWT_CYCCNT */
     uint32_t generation;

@@ -147,7 +147,7 @@ uint32_t access_stall(Machine *m, const Instruction *i, uint32_t address) {
 
     if (i->address >= SYSTEM_BUS && address >= SYSTEM_BUS)
         stall++; /* the data takes the bus from the instruction fetch */
-    if (!region || (region->kind != REGION_FLASH && region->kind != REGION_SDRAM))
+    if (!region || !region->ready || (region->kind != REGION_FLASH && region->kind != REGION_SDRAM))
         return stall;
 
     uint64_t now = start_of(m, i);

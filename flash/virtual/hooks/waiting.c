@@ -1,8 +1,9 @@
 /* Skipping the turns of a loop that only waits.
  *
  * A loop that stores nothing and whose registers come back unchanged can only be ended by an
- * event, so whole turns are skipped up to that event, and no count changes. A loop that reads a
- * timer ends at a time that cannot be known, so it skips a growing share of what it has waited.
+ * event, so whole turns are skipped up to that event, and no count changes. So it is with a bare
+ * countdown. A loop that reads a timer ends at a time that cannot be known, so it skips a growing
+ * share of what it has waited.
  */
 #include "machine.h"
 
@@ -47,18 +48,19 @@ static bool compare_registers(Machine *m) {
 }
 
 /* Skip up to `cycles` in whole turns, leaving one turn before the next event. */
-static void skip(Machine *m, uint64_t cycles) {
+static uint64_t skip(Machine *m, uint64_t cycles) {
     Shared *shared = &m->shared;
     uint64_t turn_cycles = shared->cycles - m->wait.cycles;
     uint64_t turn_instructions = shared->instructions - m->wait.instructions;
     uint64_t room = shared->next_event - shared->cycles;
 
     if (room <= turn_cycles)
-        return;
+        return 0;
     uint64_t turns = (cycles < room - turn_cycles ? cycles : room - turn_cycles) / turn_cycles;
     shared->cycles += turns * turn_cycles;
     shared->instructions += turns * turn_instructions;
     m->wait.skips += turns > 0;
+    return turns;
 }
 
 static void end_timed_turn(Machine *m) {
@@ -73,6 +75,26 @@ static void end_timed_turn(Machine *m) {
     }
     unsigned shift = m->polls != wait->polls ? TIME_OUT_SHIFT : DELAY_SHIFT;
     skip(m, (m->shared.cycles - wait->began) >> shift);
+}
+
+/* The register of a delay loop that is only "SUBS Rn, #1; BNE", or NO_REGISTER. */
+static unsigned countdown_register(const Machine *m, const Block *block) {
+    const Region *region = region_at(m, block->address);
+    const uint8_t *code = region->bytes + (block->address - region->start);
+
+    if (block->size_bytes != 4 || code[2] != 0xFD || code[3] != 0xD1)
+        return NO_REGISTER;
+    unsigned number = __builtin_ctz(block->first->results | 1u << PC);
+    unsigned subtract = code[0] | code[1] << 8;
+    bool by_one = subtract == (0x3801 | number << 8) || subtract == (0x1E40 | number << 3 | number);
+    return number < 8 && by_one ? number : NO_REGISTER;
+}
+
+static void end_counted_turn(Machine *m, unsigned number) {
+    uint64_t turn_cycles = m->shared.cycles - m->wait.cycles;
+    uint32_t remaining = read_register(m, number);
+    remaining -= (uint32_t)skip(m, (remaining - 1) * turn_cycles);
+    m->shared.write_register(m->shared.engine, UC_ARM_REG_R0 + number, &remaining);
 }
 
 /* Called before a block whenever `wait.look_at` has come. */
@@ -93,7 +115,13 @@ bool waits_for_ever(Machine *m, Block *block) {
     } else if (m->shared.cycles - wait->cycles > LONGEST_TURN) {
         look_again_later(m, 2 * wait->interval);
     } else if (block == wait->anchor) {
-        if (m->timer_reads != wait->timer_reads) {
+        unsigned countdown = countdown_register(m, block);
+        if (countdown != NO_REGISTER) {
+            if (wait->turns > 1 && m->shared.instructions - wait->instructions == 2)
+                end_counted_turn(m, countdown);
+            else if (wait->turns > 1)
+                look_again_later(m, SHORTEST_INTERVAL);
+        } else if (m->timer_reads != wait->timer_reads) {
             end_timed_turn(m);
         } else if (compare_registers(m)) {
             look_again_later(m, 2 * wait->interval);

@@ -1,0 +1,86 @@
+"""Faults and interrupts, with QEMU's Cortex-M4 as the reference."""
+
+import pytest
+
+from fwkit.flash.errors import TargetError
+from tests.flash.virtual.harness import boot, build, by_first_word, log_of, log_on_qemu
+
+
+@pytest.fixture(scope="module")
+def faults(tmp_path_factory):
+    elf = build(tmp_path_factory.mktemp("faults"), "faults.c")
+    return elf, by_first_word(log_on_qemu(elf))
+
+
+def run_to_the_end(elf, **options):
+    chip = boot(elf, **options)
+    chip.run(max_cycles=50_000_000)
+    return chip
+
+
+def test_faults_are_qemus_with_exact_memory(faults):
+    elf, expected = faults
+    assert by_first_word(log_of(run_to_the_end(elf, exact_memory=True))) == expected
+    # The comparison means something only if these really fault, and these really do not.
+    assert int(expected["fpu_off"][1], 16) == 0x0008_0000
+    assert int(expected["unaligned_ldrd"][1], 16) == 0x0100_0000
+    assert expected["unaligned_ldr"] == expected["fpu_off_but_skipped"] == []
+
+
+def test_only_alignment_goes_unchecked_without_exact_memory(faults):
+    elf, expected = faults
+    actual = by_first_word(log_of(run_to_the_end(elf)))
+    assert actual.keys() == expected.keys()
+    different = [name for name in expected if actual[name] != expected[name]]
+    assert all(name.startswith("unaligned_") for name in different)
+
+
+@pytest.mark.parametrize("exact_memory", [False, True])
+def test_interrupts_nest_and_stack_as_on_qemu(tmp_path, exact_memory):
+    elf = build(tmp_path, "interrupts.c")
+    expected = by_first_word(log_on_qemu(elf))
+    assert len(expected) == 10
+    assert by_first_word(log_of(run_to_the_end(elf, exact_memory=exact_memory))) == expected
+
+
+@pytest.mark.parametrize("exact_memory", [False, True])
+def test_a_preemptive_scheduler_keeps_each_tasks_registers(tmp_path, exact_memory):
+    steps, x = 200_000, 1
+    for i in range(steps):
+        x = (x * 1664525 + 1013904223) % 2**32 if x & 1 else x >> 1 ^ i
+
+    chip = run_to_the_end(build(tmp_path, "scheduler.c"), exact_memory=exact_memory)
+    assert [int(word, 16) for word in log_of(chip).split()] == [steps, x, 3 * steps]
+    switches = int.from_bytes(chip.read("switches"), "little")
+    assert switches == pytest.approx(chip.cycles / 5000, rel=0.01)
+
+
+def test_the_scheduler_is_right_on_qemu_too(tmp_path):
+    elf = build(tmp_path, "scheduler.c")
+    assert log_on_qemu(elf) == log_of(run_to_the_end(elf))
+
+
+REASONS = {
+    "vadd.f32 s0, s0, s0": "before the FPU was enabled",
+    ".inst.w 0xe8d01faf": r"an instruction \(e8d0 1faf\) that a Cortex-M4 lacks",
+    "ldr r0, =0xE000ED88; mvn r1, #0; str r1, [r0]; .inst.w 0xee300b00": "double-precision",
+    "ldr r0, =0x10000001; bx r0": "code in CCM",
+    "ldr r0, =0x20000002; ldrd r0, r1, [r0]": "read of 0x20000002 is unaligned",
+    "ldr r0, =0x20050000; str r0, [r0]": "write to 0x20050000, where there is no memory",
+    "ldr r0, =0x90000000; ldr r0, [r0]": "qspi, which the virtual board does not model",
+    "movs r0, #8; str r0, [r0]": "null pointer",
+    "cpsid f; udf #0": "locked up: UDF",
+    "ldr r0, =0xE000ED08; mov r1, #0x10000000; str r1, [r0]; svc 0": "vector table .* in CCM",
+}
+
+
+def test_each_stop_gives_its_reason(tmp_path):
+    text = ".syntax unified\n.thumb\n" + "".join(
+        f".thumb_func\ncase{number}: {code}; bx lr\n.ltorg\n" for number, code in enumerate(REASONS)
+    )
+    chip = boot(build(tmp_path, text=text, suffix=".s"), exact_memory=True)
+    for number, reason in enumerate(REASONS.values()):
+        chip.reset()
+        with pytest.raises(TargetError, match=reason):
+            chip.call(f"case{number}")
+        assert chip.status().stop_reason
