@@ -5,7 +5,7 @@
 #include <fwkit/renderer.h>
 
 typedef uint32_t uint;
-#include "../shaders/layout.h"
+#include "../shaders/arena_layout.h"
 
 /* As arena.glsl declares it. */
 struct Table {

@@ -1,6 +1,4 @@
 /* The selector of `--renderer auto`, behind a constant renderer that needs no setting up. */
-#include <fwkit/compute.h>
-#include <fwkit/raster.h>
 #include <fwkit/selector.h>
 
 fwkit_selector fwkit_auto_selector;

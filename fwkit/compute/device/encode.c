@@ -4,8 +4,9 @@
  * transforms and culls by bounds. It looks at no path's points. Records are copied, because a
  * font or a placed scene can be anywhere in memory and a shader sees only its buffers.
  */
+#include "affine.h"
 #include "geometry.h"
-#include "arena.h"
+#include "layout.h"
 
 #define ASSERT(name, condition) typedef char name[(condition) ? 1 : -1]
 #define AT(record, field, word) (offsetof(fwkit_##record##_record, field) == 4 * (word))
@@ -42,54 +43,6 @@ typedef struct placement {
     uint32_t known_transform;
     struct Affine known_affine;
 } placement;
-
-static float from_fixed(int32_t value_q16)
-{
-    return (float)value_q16 * (1.0f / FWKIT_ONE);
-}
-
-static float magnitude(float value)
-{
-    return __builtin_fabsf(value);
-}
-
-/* Far enough from a float's limits that a Q16.16 number can be multiplied by it. */
-static float power_of_two(int32_t exponent)
-{
-    union {
-        uint32_t bits;
-        float value;
-    } power;
-    exponent = exponent < -100 ? -100 : exponent > 100 ? 100 : exponent;
-    power.bits = (uint32_t)(exponent + 127) << 23;
-    return power.value;
-}
-
-static struct Affine to_affine(const fwkit_transform *transform)
-{
-    float scale = power_of_two(transform->scale_exponent);
-    float offset = power_of_two(transform->offset_exponent);
-    struct Affine affine = {
-        from_fixed(transform->xx) * scale,  from_fixed(transform->yx) * scale,
-        from_fixed(transform->xy) * scale,  from_fixed(transform->yy) * scale,
-        from_fixed(transform->dx) * offset, from_fixed(transform->dy) * offset,
-    };
-    return affine;
-}
-
-static float determinant(const struct Affine *m)
-{
-    return m->xx * m->yy - m->xy * m->yx;
-}
-
-static struct Affine inverse(const struct Affine *m)
-{
-    float scale = 1.0f / determinant(m);
-    struct Affine result = {m->yy * scale, -m->yx * scale, -m->xy * scale, m->xx * scale, 0, 0};
-    result.dx = -(result.xx * m->dx + result.xy * m->dy);
-    result.dy = -(result.yx * m->dx + result.yy * m->dy);
-    return result;
-}
 
 /* Applies the transform record at `offset`, if there is one, before `transform`. */
 static void compose(fwkit_transform *transform, const uint32_t *words, uint32_t offset)
@@ -245,9 +198,42 @@ static void encode_stroke(encoder *encoder, placement *place, const fwkit_stroke
     }
 }
 
+/* The rasteriser puts glyphs on quarter pixels, so text does not move when it takes over. */
+static float nearest_quarter(float pixels)
+{
+    const float leaves_quarters = 3145728.0f; /* 1.5 * 2^21, where floats are 1/4 apart */
+    volatile float rounded = pixels + 1.0f / 1024 + leaves_quarters;
+    return rounded - leaves_quarters;
+}
+
 static void encode_text(encoder *encoder, placement *place, const fwkit_text_record *record)
 {
-    (void)encoder, (void)place, (void)record;
+    const struct Affine line = *affine_of(place, record->draw.transform);
+    struct Draw draw = {0};
+    if (!reaches_region(encoder, &record->bounds, &line, 0, 1) ||
+        !set_paint(encoder, &draw, place, &record->draw)) {
+        return;
+    }
+    const uint32_t *font = fwkit_resolve(encoder->scene, place->words + record->font);
+    const fwkit_glyph *glyphs = (const fwkit_glyph *)(record + 1);
+    float scale = from_fixed(record->size) / (1 << FWKIT_FONT_EM_BITS);
+    float y = from_fixed(record->baseline);
+    for (uint32_t i = 0; i < record->glyph_count; i++) {
+        const fwkit_path_record *outline = fwkit_glyph_outline(font, glyphs[i].index);
+        float x = from_fixed(glyphs[i].x);
+        draw.to_pixels = (struct Affine){
+            line.xx * scale,
+            line.yx * scale,
+            line.xy * scale,
+            line.yy * scale,
+            nearest_quarter(line.xx * x + line.xy * y + line.dx),
+            nearest_quarter(line.yx * x + line.yy * y + line.dy),
+        };
+        if (reaches_region(encoder, &outline->bounds, &draw.to_pixels, 0, 1)) {
+            draw.path = upload(encoder, outline);
+            add_draw(encoder, &draw);
+        }
+    }
 }
 
 static void encode_records(encoder *encoder, placement *place, uint32_t offset, uint32_t end);

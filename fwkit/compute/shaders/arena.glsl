@@ -1,6 +1,6 @@
-// The memory that the three stages share. layout.h describes what is in it.
+// The memory that the three stages share. arena_layout.h describes what is in it.
 
-#include "layout.h"
+#include "arena_layout.h"
 
 // Both bindings are the whole arena, and no byte is reached through both.
 layout(binding = 0) restrict buffer Table {

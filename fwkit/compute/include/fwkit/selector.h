@@ -6,7 +6,8 @@
 #ifndef FWKIT_SELECTOR_H
 #define FWKIT_SELECTOR_H
 
-#include <fwkit/renderer.h>
+#include <fwkit/compute.h>
+#include <fwkit/raster.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,0 +1,74 @@
+"""`fwkit export`"""
+
+from pathlib import Path
+
+import click
+
+from fwkit.boards.board import Board
+from fwkit.cli import output
+from fwkit.cli.board_options import board_option
+from fwkit.cli.build_options import renderer_option
+from fwkit.cli.drawing_options import svg_options
+from fwkit.firmware.options import BuildOptions
+
+
+@click.command("export")
+@click.argument("inputs", nargs=-1, type=Path)
+@board_option()
+@click.option("-o", "--output", "folder", required=True, type=Path, metavar="DIR", help="Where to.")
+@click.option(
+    "--for",
+    "build_system",
+    type=click.Choice(["make", "cmake", "go", "rust"]),
+    default="make",
+    show_default=True,
+    help="The build that will use it. cmake's folder is a Zephyr module too.",
+)
+@renderer_option
+@click.option(
+    "-I", "include_dirs", metavar="DIR", multiple=True, type=Path, help="Shaders' includes."
+)
+@click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="A macro for shaders.")
+@svg_options
+@output.json_option
+def command(
+    inputs: tuple[Path, ...],
+    board: Board,
+    folder: Path,
+    build_system: str,
+    renderer: str,
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    strict: bool,
+    fonts: tuple[Path, ...],
+) -> None:
+    """Write a folder that your own project builds, with no Python.
+
+    It holds the renderer, the scene builder, the profiler's zones, and what INPUTS become:
+    artwork (.svg, .scene), fonts (.ttf, .otf, .font) and shaders (.comp, .cl, .spv).
+    Its README says how to use it. Export again to bring it up to date.
+
+    \b
+    Examples:
+      fwkit export logo.svg blur.comp --board cortex-m4f -o third_party/fwkit --for cmake
+      fwkit export logo.svg --board stm32f469disco -o graphics --for rust
+    """
+    from fwkit.export.export import export_project
+
+    options = BuildOptions(
+        renderer=renderer, include_dirs=include_dirs, defines=defines, strict=strict, fonts=fonts
+    )
+    with output.progress() as progress:
+        done = export_project(inputs, board, folder, build_system, options, progress)
+    for warning in done.warnings:
+        output.warning(warning)
+    for note in done.notes:
+        output.note(note)
+    fields = {
+        "output": folder,
+        "for": build_system,
+        "renderer": done.renderer,
+        "files": done.files,
+        "warnings": done.warnings,
+    }
+    output.result(fields, f"wrote {len(done.files)} files; see {folder / 'README.md'}")

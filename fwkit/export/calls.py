@@ -1,0 +1,169 @@
+"""The C that the Go and Rust bindings call, and that C built for the chip.
+
+Its functions take only numbers and pointers to plain data. So cgo's rules about pointers hold,
+and neither language has to copy the layout of a C struct.
+"""
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from fwkit.boards.board import Board
+from fwkit.boards.flags import clang_flags
+from fwkit.embed import embed
+from fwkit.export.folder import Files
+from fwkit.export.layouts import Argument, Dispatch, describe
+from fwkit.export.parts import Parts, stored_sources, template
+from fwkit.shader.compile import CompiledShader
+from fwkit.toolchain import zig
+
+# The builder's calls that take nothing but Q16.16 numbers: what each does, and its parameters.
+BUILDER_CALLS = {
+    "save": ("remembers the transform", ""),
+    "restore": ("goes back to the transform that was last saved", ""),
+    "translate": ("moves what is drawn from now on", "x y"),
+    "scale": ("scales what is drawn from now on", "x y"),
+    "rotate": ("turns what is drawn from now on, clockwise", "degrees"),
+    "move_to": ("starts a subpath", "x y"),
+    "line_to": ("adds a line", "x y"),
+    "quad_to": ("adds a quadratic curve", "x1 y1 x y"),
+    "cubic_to": ("adds a cubic curve", "x1 y1 x2 y2 x y"),
+    "close": ("closes the subpath", ""),
+    "rect": ("adds a rectangle", "x y width height"),
+    "rounded_rect": ("adds a rectangle with round corners", "x y width height radius"),
+    "circle": ("adds a circle around a point", "x y radius"),
+    "ellipse": ("adds an ellipse around a point", "x y rx ry"),
+    "arc": ("adds an arc around a point, in degrees from the x axis", "x y radius start sweep"),
+    "pop_clip": ("ends the last clip", ""),
+    "push_group": ("starts a group, which is faded as one picture", "opacity"),
+    "pop_group": ("ends the last group", ""),
+}
+
+# Of pointers, which is more than a fwkit_builder takes. calls.c checks that.
+BUILDER_WORDS = 112
+
+
+@dataclass(frozen=True)
+class Calls:
+    # One flat folder: the library, the scenes and fonts, and calls.c, with their headers.
+    sources: Files
+    portable_shaders: Files
+    dispatches: tuple[Dispatch, ...]
+
+
+def gather_calls(parts: Parts, type_names: set[str]) -> Calls:
+    portable = parts.compile_shaders(parts.board, "c")
+    own = [
+        each for each, shader in zip(portable, parts.shaders, strict=True) if not shader.internal
+    ]
+    entries = [entry for shader in own for entry in shader.interface.entry_points]
+    dispatches = tuple(describe(entry, type_names) for entry in entries)
+
+    headers = {name.replace("/", "_"): text for name, text in parts.public_headers().items()}
+    sources = headers | parts.library_sources()
+    # Go gives meaning to the end of a file's name, as in _test.c or _arm.c.
+    sources |= {f"asset_{name}": text for name, text in stored_sources(parts).items()}
+    sources |= {_header_name(each, own): each.header.encode() for each in portable}
+    sources |= _calls_files(parts, own, dispatches)
+    flat = {
+        name: re.sub(rb"#include <fwkit/(\w+\.h)>", rb'#include "fwkit_\1"', text)
+        for name, text in sources.items()
+    }
+    return Calls(flat, {f"{each.name}_shader.c": each.contents for each in portable}, dispatches)
+
+
+def _header_name(shader: CompiledShader, own: list[CompiledShader]) -> str:
+    return f"{shader.name}_shader.h" if shader in own else f"{shader.name}.h"
+
+
+def _calls_files(
+    parts: Parts, own: list[CompiledShader], dispatches: tuple[Dispatch, ...]
+) -> Files:
+    prototypes, functions = [], []
+    for name, (_, words) in BUILDER_CALLS.items():
+        declared = ", ".join(["void *b", *(f"int32_t {word}" for word in words.split())])
+        passed = ", ".join(["b", *words.split()])
+        prototype = f"void fwkit_call_{name}({declared})"
+        prototypes.append(f"{prototype};")
+        functions.append(f"{prototype}\n{{\n    fwkit_build_{name}({passed});\n}}")
+    for each in parts.stored:
+        prototype = f"const void *fwkit_stored_{each.name}(void)"
+        prototypes.append(f"{prototype};")
+        functions.append(
+            f"{embed(each.data, each.name).header}\n{prototype}\n{{\n    return {each.name};\n}}"
+        )
+    for dispatch in dispatches:
+        prototypes.append(f"{_dispatch_prototype(dispatch)};")
+        functions.append(_dispatch_function(dispatch))
+    return {
+        "calls.h": template(
+            "calls/calls.h", builder_words=str(BUILDER_WORDS), prototypes="\n".join(prototypes)
+        ),
+        "calls.c": template(
+            "calls/calls.c",
+            includes="\n".join(f'#include "{_header_name(each, own)}"' for each in own),
+            functions="\n\n".join(functions),
+        ),
+    }
+
+
+def slots(dispatch: Dispatch) -> list[tuple[Argument, str]]:
+    """Each argument in turn, with "" or, for each descriptor of an array, its "[index]"."""
+    return [
+        (argument, index)
+        for argument in dispatch.arguments
+        for index in _indices(argument.parameter.count)
+    ]
+
+
+def _indices(count: int | None) -> list[str]:
+    return [""] if count is None else [f"[{index}]" for index in range(count)]
+
+
+def _dispatch_prototype(dispatch: Dispatch) -> str:
+    """Each slot is a pointer, and then an image's shape or anything else's size."""
+    parameters = []
+    for number, (argument, _) in enumerate(slots(dispatch)):
+        detail = "const fwkit_call_shape *shape" if argument.form == "image" else "uint32_t size"
+        parameters.append(f"void *data{number}, {detail}{number}")
+    parameters.append("uint32_t x, uint32_t y, uint32_t z, void *workspace")
+    listed = ",\n    ".join(parameters)
+    return f"void fwkit_dispatch_{dispatch.entry.symbol}(\n    {listed})"
+
+
+def _dispatch_function(dispatch: Dispatch) -> str:
+    symbol = dispatch.entry.symbol
+    lines = [f"{symbol}_arguments arguments;"]
+    for number, (argument, index) in enumerate(slots(dispatch)):
+        macro = {
+            "image": "BIND_IMAGE",
+            "push_constants": "BIND_VALUE",
+            "value": "BIND_VALUE",
+            "pointer": "BIND_POINTER",
+            "local_pointer": "BIND_POINTER",
+        }.get(argument.parameter.kind, "BIND_BUFFER")
+        detail = "shape" if argument.form == "image" else "size"
+        member = f"arguments.{argument.parameter.name}{index}"
+        lines.append(f"{macro}({member}, data{number}, {detail}{number});")
+    lines.append(f"ASSERT({symbol.upper()}_WORKSPACE_BYTES <= {8 * dispatch.workspace_words});")
+    lines.append(f"{symbol}_dispatch(&arguments, x, y, z, workspace);")
+    body = "".join(f"    {line}\n" for line in lines)
+    return f"{_dispatch_prototype(dispatch)}\n{{\n{body}}}"
+
+
+def chip_object(parts: Parts, calls: Calls, board: Board) -> bytes:
+    """All of the C and the shaders as one object, from which a linker drops what is unused."""
+    objects = {f"{each.name}_shader.o": each.contents for each in parts.compile_shaders(board)}
+    names = [name for name in calls.sources if name.endswith(".c")]
+    flags = [*clang_flags(board), "-O2", "-std=c99", "-ffreestanding", "-fno-unwind-tables"]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, contents in (calls.sources | objects).items():
+            (folder / name).write_bytes(contents)
+        for done, name in enumerate(names):
+            parts.progress(f"compiling for --float-abi {board.float_abi}", done, len(names))
+            zig("clang", *flags, "-ffunction-sections", "-fdata-sections", "-c", name, cwd=folder)
+        built = [f"{name.removesuffix('.c')}.o" for name in names]
+        zig("ld.lld", "--relocatable", "--unique", *built, *objects, "-o", "all.elf", cwd=folder)
+        return (folder / "all.elf").read_bytes()

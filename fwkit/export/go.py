@@ -1,0 +1,149 @@
+"""Exports a cgo package.
+
+Go compiles the package's C itself, with the shaders as portable C. TinyGo ignores `.syso` files,
+so it gets one object, built for its soft-float target, and a target file that links it.
+"""
+
+import json
+
+from fwkit.export.calls import BUILDER_CALLS, chip_object, gather_calls, slots
+from fwkit.export.folder import Files
+from fwkit.export.layouts import (
+    Argument,
+    Array,
+    Dispatch,
+    Scalar,
+    Struct,
+    Type,
+    camel_case,
+    image_demands,
+    unique,
+)
+from fwkit.export.parts import Parts, Stored, template
+
+_KEYWORDS = """
+    break case chan const continue default defer else fallthrough for func go goto if import
+    interface map package range return select struct switch type var
+"""
+
+# What fwkit.go declares, and cgo's own name.
+_TAKEN = """
+    A8 ARGB8888 Align AlignCenter AlignLeft AlignRight Builder C Cap CapButt CapRound CapSquare
+    Declared Draw ErrArgument ErrFull ErrMemory ErrScene ErrUnsupported ErrVersion Error EvenOdd
+    Font Format Frame Image Join JoinBevel JoinMiter JoinRound LoadFont LoadScene NewBuilder
+    NewWorkspace NonZero RGB565 Rule Scene Workspace WorkspaceBytes
+"""
+
+
+def files(parts: Parts) -> Files:
+    package = f"{parts.name}_pkg" if parts.name in _KEYWORDS.split() else parts.name
+    taken = set(_TAKEN.split())
+    calls = gather_calls(parts, taken)
+    declarations = [_builder_method(name) for name in BUILDER_CALLS]
+    declarations += [_stored(each, taken) for each in parts.stored]
+    for dispatch in calls.dispatches:
+        declarations += [*map(_struct, dispatch.structs), _dispatch(dispatch)]
+
+    result = {
+        name: b"//go:build !tinygo\n\n" + text if name.endswith(".c") else text
+        for name, text in (calls.sources | calls.portable_shaders).items()
+    }
+    values = {
+        "package": package,
+        "board": parts.board.name if parts.board.name.isidentifier() else parts.board.cpu,
+        "workspace_bytes": str(parts.renderer.workspace_bytes),
+        "declarations": "\n\n".join(declarations),
+    }
+    sources = ("fwkit.go", "builder.go", "generated.go", "host.go", "fwkit_test.go")
+    for name in ("go.mod", "README.md", *sources):
+        result[name] = template(f"go/{name}.in", **values)
+    result["tinygo/fwkit.o"] = chip_object(parts, calls, parts.board.with_float_abi("soft"))
+    target = {"inherits": [values["board"]], "ldflags": [f"{package}/tinygo/fwkit.o"]}
+    result["tinygo/target.json"] = json.dumps(target, indent=2).encode() + b"\n"
+    return result
+
+
+def _builder_method(name: str) -> str:
+    summary, words = BUILDER_CALLS[name]
+    declared = f"{', '.join(words.split())} float32" if words else ""
+    passed = ", ".join(["b.state", *(f"fixed({word})" for word in words.split())])
+    method = camel_case(name)
+    return (
+        f"// {method} {summary}.\n"
+        f"func (b *Builder) {method}({declared}) {{\n\tC.fwkit_call_{name}({passed})\n}}"
+    )
+
+
+def _stored(stored: Stored, taken: set[str]) -> str:
+    name = unique(camel_case(stored.name), taken)
+    pointer = f"C.fwkit_stored_{stored.name}()"
+    value = f"storedScene({pointer}, {len(stored.data)})"
+    if stored.kind == "font":
+        value = f"&Font{{data: {pointer}}}"
+    return f"// {name} is an exported {stored.kind}.\nvar {name} = {value}"
+
+
+def _spell(data: Type | None) -> str:
+    if isinstance(data, Array):
+        return f"[{data.length}]{_spell(data.element)}"
+    return data.name if isinstance(data, Scalar | Struct) else "Image"
+
+
+def _fields(rows: list[tuple[str, str]]) -> str:
+    """In columns, as gofmt has them."""
+    width = max((len(name) for name, _ in rows), default=0)
+    return "".join(f"\t{name:<{width}} {spelled}\n" for name, spelled in rows)
+
+
+def _struct(struct: Struct) -> str:
+    taken: set[str] = set()
+    rows = [
+        (unique(camel_case(each.name), taken) if each.name else "_", _spell(each.type))
+        for each in struct.fields
+    ]
+    return (
+        f"// {struct.name} has the shader's layout.\n"
+        f"type {struct.name} struct {{\n{_fields(rows)}}}\n\n"
+        f"var _ [{struct.size_bytes}]byte = [unsafe.Sizeof({struct.name}{{}})]byte{{}}"
+    )
+
+
+def _field_type(argument: Argument) -> str:
+    count = argument.parameter.count
+    prefix = {"slice": "[]", "reference": "*"}.get(argument.form, "")
+    return ("" if count is None else f"[{count}]") + prefix + _spell(argument.type)
+
+
+def _dispatch(dispatch: Dispatch) -> str:
+    taken = {"Dispatch"}
+    names = {each: unique(camel_case(each.parameter.name), taken) for each in dispatch.arguments}
+    rows = [(name, _field_type(argument)) for argument, name in names.items()]
+    lines, passed = [], []
+    for number, (argument, index) in enumerate(slots(dispatch)):
+        member = f"s.{names[argument]}{index}"
+        if argument.form == "value":
+            # cgo refuses a pointer into a struct that also holds Go pointers.
+            lines.append(f"value{number} := {member}")
+            member = f"&value{number}"
+        convert = {
+            "slice": f"ofSlice({member})",
+            "image": f"{member}.describe({image_demands(argument.parameter)})",
+        }.get(argument.form, f"ofPointer({member})")
+        lines.append(f"data{number}, detail{number} := {convert}")
+        passed.append(f"data{number}, detail{number}")
+    lines += [
+        "if s.workspace == nil {",
+        f"\ts.workspace = make([]uint64, {dispatch.workspace_words})",
+        "}",
+        "workspace, _ := ofSlice(s.workspace)",
+    ]
+    passed.append("C.uint32_t(x), C.uint32_t(y), C.uint32_t(z), workspace")
+    lines.append(f"C.fwkit_dispatch_{dispatch.entry.symbol}({', '.join(passed)})")
+    size = " x ".join(map(str, dispatch.entry.local_size))
+    body = "".join(f"\t{line}\n" for line in lines)
+    return (
+        f"// {dispatch.name} holds a shader's arguments.\n"
+        f"type {dispatch.name} struct {{\n{_fields([*rows, ('workspace', '[]uint64')])}}}\n\n"
+        f"// Dispatch runs x * y * z workgroups of {size} invocations.\n"
+        f"func (s *{dispatch.name}) Dispatch(x, y, z uint32) {{\n{body}}}"
+    )

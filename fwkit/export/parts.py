@@ -1,0 +1,175 @@
+"""What an export holds, whichever build system it is for."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fwkit.artwork import load_artwork
+from fwkit.boards.board import Board
+from fwkit.compute import sources as compute
+from fwkit.embed import BANNER, asset_name, c_identifier, embed
+from fwkit.errors import BuildError
+from fwkit.export.folder import Files
+from fwkit.firmware import renderers
+from fwkit.firmware.inputs import sort_inputs
+from fwkit.firmware.options import BuildOptions, Progress
+from fwkit.flash import sources as zones
+from fwkit.raster import sources as raster
+from fwkit.raster.font import load_font
+from fwkit.raster.font_import import convert_font
+from fwkit.shader.compile import CompiledShader, compile_shader
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+_DEFAULT_RENDERER = """\
+{banner}
+/* The renderer that `fwkit export --renderer` chose, and the most workspace it has a use for. */
+#ifndef FWKIT_DEFAULT_RENDERER_H
+#define FWKIT_DEFAULT_RENDERER_H
+
+#include <fwkit/{header}.h>
+
+#define fwkit_default_renderer fwkit_{name}_renderer
+#define FWKIT_WORKSPACE_BYTES {workspace_bytes}u
+
+#endif
+"""
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A scene or a font."""
+
+    source: Path
+    kind: str
+    data: bytes
+
+    @property
+    def name(self) -> str:
+        return asset_name(self.source, self.kind)
+
+
+@dataclass(frozen=True)
+class Shader:
+    source: Path
+    options: BuildOptions
+    # One of the compute renderer's own, which needs no bounds checks and gets no bindings.
+    internal: bool = False
+
+    def compile(self, board: Board, emit: str = "obj") -> CompiledShader:
+        return compile_shader(
+            self.source,
+            board,
+            emit=emit,
+            optimization=self.options.optimization,
+            include_directories=self.options.include_dirs,
+            defines=self.options.macros(),
+            unchecked=self.internal,
+        )
+
+
+@dataclass(frozen=True)
+class Parts:
+    name: str  # of the package or crate
+    board: Board
+    renderer: renderers.Renderer
+    stored: tuple[Stored, ...]
+    shaders: tuple[Shader, ...]
+    warnings: tuple[str, ...]
+    progress: Progress
+
+    def compile_shaders(self, board: Board, emit: str = "obj") -> list[CompiledShader]:
+        form = "portable C" if emit == "c" else f"--float-abi {board.float_abi}"
+        compiled = []
+        for done, shader in enumerate(self.shaders):
+            self.progress(f"compiling shaders for {form}", done, len(self.shaders))
+            compiled.append(shader.compile(board, emit))
+        return compiled
+
+    def public_headers(self) -> Files:
+        """By the names that programs include them as."""
+        folders = [raster.INCLUDE_DIRECTORY, zones.INCLUDE_DIRECTORY, *self.renderer.include_dirs]
+        headers = {
+            f"fwkit/{path.name}": path.read_bytes()
+            for folder in folders
+            for path in sorted(folder.glob("fwkit/*.h"))
+        }
+        name = self.renderer.name
+        headers["fwkit/default_renderer.h"] = _DEFAULT_RENDERER.format(
+            banner=BANNER,
+            header="selector" if name == "auto" else name,
+            name=name,
+            workspace_bytes=self.renderer.workspace_bytes,
+        ).encode()
+        return headers
+
+    def library_sources(self) -> Files:
+        """fwkit's own C and its private headers, to lie in one folder."""
+        paths = [*self.renderer.sources, *zones.SOURCES, *raster.SOURCE_DIRECTORY.glob("*.h")]
+        if self.renderer.shaders:
+            paths += [*compute.SOURCE_DIRECTORY.glob("*.h"), *compute.GLSL_DIRECTORY.glob("*.h")]
+        return {
+            path.name: re.sub(rb'(#include ")[^"]*/', rb"\1", path.read_bytes())
+            for path in sorted(paths)
+        }
+
+
+def gather(
+    paths: Sequence[Path], board: Board, folder_name: str, options: BuildOptions, progress: Progress
+) -> Parts:
+    inputs = sort_inputs(paths)
+    if code := [*inputs.sources, *inputs.objects, *inputs.headers]:
+        raise BuildError(
+            f"{code[0]}: export takes artwork, fonts and shaders; code belongs in the project "
+            "that uses the exported folder"
+        )
+    renderer = renderers.choose(options.renderer, board)
+    warnings = list(renderer.warnings)
+    stored = []
+    for path in inputs.artwork:
+        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts)
+        stored.append(Stored(path, "scene", artwork.scene.data))
+        warnings += artwork.warnings
+    for path in inputs.fonts:
+        if path.suffix.lower() == ".font":
+            stored.append(Stored(path, "font", load_font(path).data))
+        else:
+            converted = convert_font(path)
+            stored.append(Stored(path, "font", converted.font.data))
+            warnings += converted.warnings
+
+    shaders = [Shader(path, options) for path in inputs.shaders]
+    compiled = [shader.compile(board) for shader in shaders]
+    warnings += [warning for shader in compiled for warning in shader.warnings]
+    names = [(each.source, each.name) for each in stored]
+    names += [(each.source, product.name) for each, product in zip(shaders, compiled, strict=True)]
+    refuse_clashes(names)
+    shaders += [Shader(path, BuildOptions(), internal=True) for path in renderer.shaders]
+    name = c_identifier(folder_name).lower()
+    return Parts(name, board, renderer, (*stored,), (*shaders,), (*warnings,), progress)
+
+
+def refuse_clashes(names: Iterable[tuple[Path, str]]) -> None:
+    """Names become file names too, and some file systems ignore case."""
+    owners: dict[str, Path] = {}
+    for source, name in names:
+        if name.lower() in owners:
+            raise BuildError(
+                f"{owners[name.lower()]} and {source} would both be named {name}; rename one"
+            )
+        owners[name.lower()] = source
+
+
+def stored_sources(parts: Parts) -> Files:
+    return {f"{each.name}.c": embed(each.data, each.name).source.encode() for each in parts.stored}
+
+
+def within(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": contents for name, contents in files.items()}
+
+
+def template(name: str, **values: str) -> bytes:
+    """A file from templates/, with each @KEY@ filled in."""
+    text = (_TEMPLATES / name).read_text(encoding="utf-8")
+    return re.sub(r"@([A-Z_]+)@", lambda key: values[key[1].lower()], text).encode()

@@ -1,0 +1,198 @@
+"""Exports a `no_std` crate.
+
+For thumbv7em it links an object that is built here, so Cargo needs no C compiler. For any other
+target its build script compiles the C, with the shaders as portable C.
+"""
+
+import re
+import tempfile
+from pathlib import Path
+
+from fwkit.boards.flags import rust_target
+from fwkit.export.calls import BUILDER_CALLS, BUILDER_WORDS, chip_object, gather_calls, slots
+from fwkit.export.folder import Files
+from fwkit.export.layouts import (
+    Argument,
+    Array,
+    Dispatch,
+    Scalar,
+    Struct,
+    Type,
+    image_demands,
+    unique,
+)
+from fwkit.export.parts import Parts, Stored, template, within
+from fwkit.toolchain import zig
+
+_KEYWORDS = """
+    abstract as async await become box break const continue crate do dyn else enum extern false
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self
+    static struct super trait true try type typeof unsafe unsized use virtual where while yield
+    core std alloc test
+"""
+
+# The types that the crate declares, and those of the prelude that it uses.
+_TAKEN = """
+    Align Builder Cap Clone Copy Default Error Font Format Frame Image Join Option Pixel Plain
+    RawScene Result Rule Scene Self Shape Workspace Zone
+"""
+
+_SAFETY = """\
+    ///
+    /// # Safety
+    /// The kernel must stay inside the slices: its pointers are not checked.
+"""
+
+
+def files(parts: Parts) -> Files:
+    calls = gather_calls(parts, set(_TAKEN.split()))
+    functions: set[str] = set()
+    methods = "\n\n".join(_builder_method(name) for name in BUILDER_CALLS)
+    items = [f"impl Builder<'_> {{\n{methods}\n}}"]
+    items += [_stored(each, functions) for each in parts.stored]
+    for dispatch in calls.dispatches:
+        items += [*map(_struct, dispatch.structs), _dispatch(dispatch)]
+
+    result = within("c", calls.sources | calls.portable_shaders)
+    values = {
+        "crate": _identifier(parts.name, set()),
+        "workspace_bytes": str(parts.renderer.workspace_bytes),
+        "builder_words": str(BUILDER_WORDS),
+        "items": "\n\n".join(items),
+    }
+    for name in ("Cargo.toml", "README.md", "build.rs"):
+        result[name] = template(f"rust/{name}.in", **values)
+    for name in ("lib.rs", "scene.rs", "builder.rs", "image.rs", "zone.rs", "generated.rs"):
+        result[f"src/{name}"] = template(f"rust/{name}.in", **values)
+    for float_abi in ("hard", "soft") if parts.board.has_fpu else ("soft",):
+        board = parts.board.with_float_abi(float_abi)
+        result[f"lib/{rust_target(board)}/libfwkit.a"] = _archive(chip_object(parts, calls, board))
+    return result
+
+
+def _archive(object_file: bytes) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "fwkit.o").write_bytes(object_file)
+        zig("ar", "rcsD", "--format=gnu", "libfwkit.a", "fwkit.o", cwd=Path(scratch))
+        return Path(scratch, "libfwkit.a").read_bytes()
+
+
+def _identifier(text: str, taken: set[str]) -> str:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", text).lower()
+    name = re.sub(r"[^a-z0-9]+", "_", words).strip("_")
+    if not name[:1].isalpha():
+        name = f"x{name}"
+    return unique(f"{name}_" if name in _KEYWORDS.split() else name, taken)
+
+
+def _builder_method(name: str) -> str:
+    summary, words = BUILDER_CALLS[name]
+    declared = "".join(f", {word}: f32" for word in words.split())
+    external = "".join(f", {word}: i32" for word in words.split())
+    passed = "".join(f", fixed({word})" for word in words.split())
+    return f"""\
+    /// {summary.capitalize()}.
+    pub fn {name}(&mut self{declared}) -> &mut Self {{
+        extern "C" {{
+            fn fwkit_call_{name}(b: *mut c_void{external});
+        }}
+        unsafe {{ fwkit_call_{name}(self.state(){passed}) }};
+        self
+    }}"""
+
+
+def _stored(stored: Stored, taken: set[str]) -> str:
+    kind = stored.kind.capitalize()
+    return f"""\
+/// An exported {stored.kind}.
+pub fn {_identifier(stored.name, taken)}() -> {kind}<'static> {{
+    extern "C" {{
+        fn fwkit_stored_{stored.name}() -> *const c_void;
+    }}
+    unsafe {{ {kind}::trusted(fwkit_stored_{stored.name}(), {len(stored.data)}) }}
+}}"""
+
+
+def _spell(data: Type | None) -> str:
+    if isinstance(data, Array):
+        return f"[{_spell(data.element)}; {data.length}]"
+    if isinstance(data, Scalar):
+        return re.sub(r"^(.)[a-z]*", r"\1", data.name)
+    return data.name if data else "Image<'a>"
+
+
+def _struct(struct: Struct) -> str:
+    taken: set[str] = set()
+    fields = "".join(
+        f"    pub {_identifier(each.name or 'padding', taken)}: {_spell(each.type)},\n"
+        for each in struct.fields
+    )
+    return f"""\
+/// Has the shader's layout.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct {struct.name} {{
+{fields}}}
+
+const _: [(); {struct.size_bytes}] = [(); size_of::<{struct.name}>()];
+
+impl Default for {struct.name} {{
+    fn default() -> Self {{
+        // It holds nothing but numbers.
+        unsafe {{ core::mem::zeroed() }}
+    }}
+}}"""
+
+
+def _field_type(argument: Argument) -> str:
+    borrow = "&'a mut " if argument.parameter.writable else "&'a "
+    spelled = {
+        "slice": f"{borrow}[{_spell(argument.type)}]",
+        "reference": f"{borrow}{_spell(argument.type)}",
+    }.get(argument.form, _spell(argument.type))
+    count = argument.parameter.count
+    return spelled if count is None else f"[{spelled}; {count}]"
+
+
+def _conversion(argument: Argument, member: str) -> str:
+    if argument.form == "image":
+        return f"{member}.describe({image_demands(argument.parameter)})"
+    if argument.form == "value":
+        return f"to_read(&{member})"
+    return f"to_write({member})" if argument.parameter.writable else f"to_read({member})"
+
+
+def _dispatch(dispatch: Dispatch) -> str:
+    taken: set[str] = set()
+    names = {each: _identifier(each.parameter.name, taken) for each in dispatch.arguments}
+    fields = "".join(f"    pub {name}: {_field_type(each)},\n" for each, name in names.items())
+    lifetime = "<'a>" if "'a" in fields else ""
+    external, conversions, passed = "", "", ""
+    for number, (argument, index) in enumerate(slots(dispatch)):
+        detail, borrow = ("&Shape", "&") if argument.form == "image" else ("u32", "")
+        conversion = _conversion(argument, f"self.{names[argument]}{index}")
+        external += f"data{number}: *mut c_void, detail{number}: {detail}, "
+        conversions += f"        let (data{number}, detail{number}) = {conversion};\n"
+        passed += f"data{number}, {borrow}detail{number}, "
+
+    words = dispatch.workspace_words
+    workspace = f", workspace: &mut [u64; {words}]" if words else ""
+    pointer = "workspace.as_mut_ptr().cast()" if words else "core::ptr::null_mut()"
+    unchecked = any("pointer" in each.parameter.kind for each in dispatch.arguments)
+    safety = _SAFETY if unchecked else ""
+    function = f"fwkit_dispatch_{dispatch.entry.symbol}"
+    size = " x ".join(map(str, dispatch.entry.local_size))
+    return f"""\
+/// A shader's arguments.
+pub struct {dispatch.name}{lifetime} {{
+{fields}}}
+
+impl{lifetime} {dispatch.name}{lifetime} {{
+    /// Runs x * y * z workgroups of {size} invocations.
+{safety}    pub {"unsafe " * unchecked}fn dispatch(&mut self, [x, y, z]: [u32; 3]{workspace}) {{
+        extern "C" {{
+            fn {function}({external}x: u32, y: u32, z: u32, workspace: *mut c_void);
+        }}
+{conversions}        unsafe {{ {function}({passed}x, y, z, {pointer}) }}
+    }}
+}}"""

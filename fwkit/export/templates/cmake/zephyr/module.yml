@@ -1,0 +1,3 @@
+name: fwkit
+build:
+  cmake: zephyr
