@@ -143,7 +143,10 @@ class Toolchain:
                 "-nostartfiles",
                 "-Wl,-z,noexecstack," + ",".join(options),
                 *arguments,
-                *("-Wl,--start-group", *objects, *self._gcc_libraries(), "-Wl,--end-group"),
+                "-Wl,--start-group",
+                *objects,
+                *self._gcc_libraries(),
+                "-Wl,--end-group",
             ]
         else:
             command = [self.program, "ld.lld", *options, "--error-limit=0", *arguments, *objects]
@@ -212,8 +215,8 @@ class Toolchain:
 
     def _gcc_libraries(self) -> list[str]:
         # Distributions package the C++ library separately.
-        query = [self.program, *board_flags.gcc_flags(self.board), "-print-file-name=libstdc++.a"]
-        has_cxx = Path(run_tool(query)[0].strip()).is_absolute()
+        query = [*board_flags.gcc_flags(self.board), "-print-file-name=libstdc++.a"]
+        has_cxx = Path(run_tool([self.program, *query])[0].strip()).is_absolute()
         return [*(["-lstdc++"] if has_cxx else []), "-lm", "-lc", "-lgcc"]
 
     def _has_rwx_warning(self) -> bool:

@@ -43,7 +43,7 @@ def artwork_asset(path: Path, toolchain: Toolchain, options: BuildOptions) -> As
 
 def font_asset(path: Path, toolchain: Toolchain) -> Asset:
     if path.suffix.lower() == ".font":
-        from fwkit.raster.font import load_font
+        from fwkit.raster.scene_file import load_font
 
         return _data_asset(path, "font", load_font(path).data, toolchain)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import ARMAttributesSection, SymbolTableSection
 
 from fwkit.boards.board import Board
 from fwkit.errors import BuildError
@@ -136,7 +137,8 @@ def _problem(contents: bytes, board: Board) -> str | None:
         return "a linked program, not an object; give it to `fwkit flash` as a .elf file"
     tags = {
         attribute.tag: attribute.value
-        for section in elf.iter_sections("SHT_ARM_ATTRIBUTES")
+        for section in elf.iter_sections()
+        if isinstance(section, ARMAttributesSection)
         for subsection in section.iter_subsections("aeabi")
         for subsubsection in subsection.iter_subsubsections()
         for attribute in subsubsection.iter_attributes()
@@ -151,7 +153,8 @@ def _instruction_problem(elf: ELFFile, tags: dict[str, int], board: Board) -> st
     # Assemblers mark where each instruction set starts, with $a for A32 and $t for Thumb.
     marks = {
         symbol.name.partition(".")[0]
-        for table in elf.iter_sections("SHT_SYMTAB")
+        for table in elf.iter_sections()
+        if isinstance(table, SymbolTableSection)
         for symbol in table.iter_symbols()
     }
     if "$a" in marks:
