@@ -28,6 +28,7 @@ class Typeface:
         names = [name for key in _NAMES if (name := self._face.get_name(key))]
         self.family: str = names[0] if names else path.stem
         self.names = {name.casefold() for name in names}
+        self.has_colour = not {"CBDT", "COLR", "SVG ", "sbix"}.isdisjoint(self._face.table_tags)
         font = hb.Font(self._face)
         self._italic = bool(font.get_style_value(hb.StyleTag.ITALIC))
         weight = font.get_style_value(hb.StyleTag.WEIGHT)

@@ -222,15 +222,18 @@ NOT_DRAWN = frozenset(
         *("font-variant-numeric", "font-variant-position", "font-variation-settings"),
         *("mask-image", "mix-blend-mode", "offset-path", "outline", "text-decoration"),
         *("text-decoration-line", "text-shadow", "text-transform", "unicode-bidi", "writing-mode"),
-        "zoom",
+        *("shape-rendering", "zoom"),
     }
 )
 NEUTRAL_VALUES = frozenset(
     {"none", "normal", "auto", "inherit", "initial", "unset", "transparent", "0", "srgb"}
-    | {"ltr", "lr", "lr-tb", "horizontal-tb"}
+    | {"ltr", "lr", "lr-tb", "horizontal-tb", "geometricprecision", "optimizespeed"}
 )
 
 # Likewise, but only in CSS: as attributes they are geometry, which is drawn.
 NOT_DRAWN_FROM_CSS = frozenset(
     {"cx", "cy", "d", "height", "r", "rotate", "rx", "ry", "scale", "translate", "width", "x", "y"}
 )
+
+# How the names of text's properties start. Inkscape leaves them on text that it made into paths.
+TEXT_PREFIXES = ("direction", "font", "text-", "unicode-bidi", "white-space", "writing-mode")

@@ -125,8 +125,12 @@ class Styles:
             elif self._is_not_drawn(element, name, text):
                 ignored[name] = text
         for name, text in ignored.items():
-            self._document.warn(element, f"has {name} {quote(text)}, which is ignored")
+            if not name.startswith(properties.TEXT_PREFIXES) or self._may_hold_text(element):
+                self._document.warn(element, f"has {name} {quote(text)}, which is ignored")
         return values
+
+    def _may_hold_text(self, element: Element) -> bool:
+        return any(self._document.name(part) in ("text", "tspan", "use") for part in element.iter())
 
     def _is_not_drawn(self, element: Element, name: str, text: str) -> bool:
         if text.lower() in properties.NEUTRAL_VALUES:

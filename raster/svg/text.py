@@ -119,11 +119,14 @@ class Typesetter:
     def _covering(self, span: Span, typefaces: list[Typeface], letter: str) -> Typeface:
         for typeface in typefaces:
             if typeface.font(span.context.style.font_weight).get_nominal_glyph(ord(letter)):
+                if typeface.has_colour:
+                    problem = f"uses {quote(typeface.family)}, whose colours are not drawn"
+                    self._document.warn_once(span.element, problem)
                 return typeface
         invisible = unicodedata.category(letter) in ("Cf", "Zs") or "\ufe00" <= letter <= "\ufe0f"
         if not invisible:
-            problem = f"has {letter!r}, which no font has; give one that does with --font"
-            self._document.warn_once(span.element, problem)
+            advice = f", such as {letter!r}; give a font that has them with --font"
+            self._document.warn(span.element, "has characters that no font has", advice)
         return typefaces[0]
 
     def _set_positions(self, span: Span, characters: list[_Character]) -> None:

@@ -1,0 +1,65 @@
+/* Draws the dashboard once, and from then on only the rectangles that change.
+ *
+ * With -D LAST_STEP=N it stops after update N, and that update is what is measured.
+ */
+#include <fwkit/app.h>
+
+#include "screen.h"
+
+#ifndef FIRST_STEP
+#define FIRST_STEP 0
+#endif
+#ifndef LAST_STEP
+#define LAST_STEP (INT32_MAX - 1)
+#endif
+#define UPDATE_MS 100
+
+static uint32_t scene_buffer[2048];
+static uint32_t glyph_cache[32 * 1024 / 4];
+FWKIT_NOINIT static uint8_t workspace[FWKIT_WORKSPACE_BYTES];
+
+static void draw(const readings *now, const fwkit_rect *areas, uint32_t count) {
+    fwkit_frame frame = {
+        .flags = FWKIT_KEEP_PIXELS, /* the backdrop covers them all */
+        .target = fwkit_surface_target(fwkit_display_back()),
+        .workspace = workspace,
+        .workspace_bytes = sizeof workspace,
+        .cache = glyph_cache,
+        .cache_bytes = sizeof glyph_cache,
+    };
+    if (screen_build(&frame.scene, scene_buffer, sizeof scene_buffer, now) != FWKIT_OK) {
+        fwkit_panic("the scene does not fit its buffer");
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        frame.target.dirty = &areas[i];
+        if (fwkit_draw(&fwkit_default_renderer, &frame) != FWKIT_OK) fwkit_panic("drawing failed");
+    }
+}
+
+/* After the flip, the back buffer lacks just what was drawn, so DMA2D copies that across. */
+static void show(const fwkit_rect *areas, uint32_t count) {
+    fwkit_display_flip();
+    fwkit_surface back = fwkit_display_back(), front = fwkit_display_front();
+    for (const fwkit_rect *a = areas; a < areas + count; a++) {
+        fwkit_dma2d_copy(&back, a->x0, a->y0, &front, a->x0, a->y0, a->x1 - a->x0, a->y1 - a->y0);
+    }
+}
+
+int main(void) {
+    fwkit_display_init(FWKIT_FRAME_FORMAT);
+    fwkit_rect areas[SCREEN_MAX_CHANGES] = {{0, 0, SCREEN_WIDTH, SCREEN_HEIGHT}};
+    uint32_t count = 1;
+    readings before, now;
+
+    for (int32_t step = FIRST_STEP; step <= LAST_STEP; step++) {
+        readings_simulate(&now, step);
+        if (step == LAST_STEP) fwkit_measure_begin();
+        if (step > FIRST_STEP) count = screen_changes(areas, &before, &now);
+        draw(&now, areas, count);
+        if (step == LAST_STEP) fwkit_measure_end();
+        show(areas, count);
+        before = now;
+        fwkit_delay_ms(UPDATE_MS);
+    }
+    return 0;
+}
