@@ -53,12 +53,16 @@ def emit(code: str, kind: str, target: Target, level: int) -> bytes:
     return bytes(_machine(target, level).emit_object(module))
 
 
+def disassemble(bitcode: bytes) -> str:
+    return str(llvm.parse_bitcode(bitcode, llvm.create_context()))
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller decides, and kills us
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     llvm.set_option("fwkit", "-pass-remarks-analysis=prologepilog")  # the size of each frame
-    functions: dict[str, Any] = {"optimize": optimize, "emit": emit}
+    functions: dict[str, Any] = {"optimize": optimize, "emit": emit, "disassemble": disassemble}
     while sys.stdin.buffer.peek(1):
         name, arguments = pickle.load(sys.stdin.buffer)
         try:

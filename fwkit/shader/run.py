@@ -50,6 +50,7 @@ def run_shader(
     The caller's values are not changed. `options` are compile_shader's.
     """
     from fwkit.flash.connection import connect
+    from fwkit.flash.probes import choose_probe
 
     board = load_board(board if isinstance(board, Board) else os.fspath(board), float_abi)
     board.require_complete()
@@ -58,10 +59,11 @@ def run_shader(
         shader = compile_shader(shader, board, **options)
     entry = only_entry_point(shader.interface)
     job = Job(entry, bindings, push)
+    chosen = choose_probe(board, probe)
     runner = build_runner([shader], board, len(job.memory.contents), progress)
 
     with connect(
-        board, probe, lenient=lenient, exact_memory=exact_memory, progress=progress
+        board, chosen, lenient=lenient, exact_memory=exact_memory, progress=progress
     ) as connection:
         connection.program(runner.path)
         connection.run(until="main", timeout_s=timeout_s)
