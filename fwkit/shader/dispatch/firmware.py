@@ -57,7 +57,7 @@ class Runner:
         at = base + len(memory.contents)
         packed = pack_arguments(entry, self.programs[index][1], arguments, groups, base, at)
         debugger.write(base, bytes(memory.contents) + packed)
-        job = struct.pack("<6I", index, at, *groups, subgroup_count(entry))
+        job = struct.pack("<6I", index, len(memory.contents), *groups, subgroup_count(entry))
         debugger.write("fwkit_run_job", job)
 
 

@@ -8,7 +8,7 @@
 
 struct job {
     uint32_t program; /* an index into the list */
-    const void *arguments;
+    uint32_t arguments; /* an offset into the memory */
     uint32_t groups[3];
     uint32_t subgroups; /* in a workgroup, under Gio's ABI */
 };
@@ -41,13 +41,14 @@ static const struct program {
     FWKIT_RUN_PROGRAMS
 };
 
-static void dispatch_as_gio(const struct program *program, const struct job *job)
+static void dispatch_as_gio(const struct program *program, const struct job *job,
+                            const void *arguments)
 {
     for (uint32_t z = 0; z < job->groups[2]; z++) {
         for (uint32_t y = 0; y < job->groups[1]; y++) {
             for (uint32_t x = 0; x < job->groups[0]; x++) {
                 int32_t ignored;
-                void *routine = program->begin(job->arguments, (int32_t)x, (int32_t)y, (int32_t)z,
+                void *routine = program->begin(arguments, (int32_t)x, (int32_t)y, (int32_t)z,
                                                fwkit_run_workspace, 0, (int32_t)job->subgroups);
                 while (program->await(routine, &ignored)) {
                 }
@@ -62,12 +63,13 @@ __attribute__((noinline)) void fwkit_run(void)
 {
     const struct job job = fwkit_run_job;
     const struct program *program = &programs[job.program];
+    const void *arguments = fwkit_run_memory + job.arguments;
     fwkit_measure_begin();
     if (program->dispatch)
-        program->dispatch(job.arguments, job.groups[0], job.groups[1], job.groups[2],
+        program->dispatch(arguments, job.groups[0], job.groups[1], job.groups[2],
                           fwkit_run_workspace);
     else
-        dispatch_as_gio(program, &job);
+        dispatch_as_gio(program, &job, arguments);
     fwkit_measure_end();
 }
 
