@@ -30,6 +30,8 @@ DWT_CTRL_CYCCNTENA = 1
 DWT_CYCCNT = 0xE000_1004
 DWT_PCSR = 0xE000_101C
 
+BLANK_BOOT_SECTOR = "the start of the flash is empty, so the chip has nothing to boot"
+
 _CHUNK_BYTES = 32 * 1024  # a quarter of a second through an ST-Link V2
 
 
@@ -65,9 +67,10 @@ class Debugger:
     def cycles_source(self) -> CyclesSource:
         return "modelled" if self.virtual else "measured"
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+    def warn(self, message: str, *, replacing: str = "") -> None:
+        """Keep a warning once. It supersedes any that starts with `replacing`."""
+        self.warnings = [old for old in self.warnings if not old.startswith(replacing or message)]
+        self.warnings.append(message)
 
     def reset(self) -> None:
         """Reset the chip, and halt it before its first instruction."""
@@ -83,6 +86,12 @@ class Debugger:
 
     def run_on_leaving(self, should_run: bool) -> None:
         self.session.options["resume_on_disconnect"] = should_run
+
+    def has_blank_boot_sector(self) -> bool:
+        try:
+            return self.read_word(self.board.flash.start) == 0xFFFF_FFFF
+        except exceptions.TransferFaultError:
+            return False  # it is execute-only (PCROP)
 
     def register(self, name: str) -> int:
         return int(self.target.read_core_register_raw(name))

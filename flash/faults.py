@@ -14,10 +14,9 @@ HFSR = 0xE000_ED2C
 MMFAR = 0xE000_ED34
 BFAR = 0xE000_ED38
 
-_CFSR_MSTKERR = 1 << 4
+_CFSR_STACKING_ERRORS = 1 << 4 | 1 << 12  # MSTKERR, STKERR
 _CFSR_MMARVALID = 1 << 7
 _CFSR_IMPRECISERR = 1 << 10
-_CFSR_STKERR = 1 << 12
 _CFSR_BFARVALID = 1 << 15
 _EXC_RETURN_PROCESS_STACK = 1 << 2
 _FIRST_INTERRUPT = 16
@@ -69,6 +68,10 @@ class Fault(NamedTuple):
     pc: int
     xpsr: int
 
+    @property
+    def has_frame(self) -> bool:
+        return not self.cfsr & _CFSR_STACKING_ERRORS
+
 
 def read_fault(debugger: Debugger) -> Fault:
     """For firmware that keeps no report: the core has halted as it entered its fault handler."""
@@ -76,7 +79,7 @@ def read_fault(debugger: Debugger) -> Fault:
     exc_return = debugger.register("lr")
     sp = debugger.register("psp" if exc_return & _EXC_RETURN_PROCESS_STACK else "msp")
     region = debugger.board.region_at(sp)
-    if region and region.contains(sp, 32) and not cfsr & (_CFSR_STKERR | _CFSR_MSTKERR):
+    if region and region.contains(sp, 32) and not cfsr & _CFSR_STACKING_ERRORS:
         overflowed, frame = False, debugger.read(sp, 32)
     else:
         overflowed, frame = True, bytes(32)
@@ -96,7 +99,7 @@ def describe_fault(debugger: Debugger, fault: Fault, symbols: Symbols) -> str:
         lines.append(f"the access was to {fault.bfar:#010x}")
     elif fault.cfsr & _CFSR_MMARVALID:
         lines.append(f"the access was to {fault.mmfar:#010x}")
-    if fault.xpsr:
+    if fault.has_frame:
         where = "shortly before" if fault.cfsr & _CFSR_IMPRECISERR else "at"
         lines.append(f"{where} {symbols.describe(fault.pc)}")
         # LR is a return address only until the function at fault makes a call of its own.

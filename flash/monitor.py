@@ -7,7 +7,7 @@ import time
 from fwkit.boards.board import Board
 from fwkit.flash.console import ConsoleSink, SerialConsole
 from fwkit.flash.debugger import Debugger, attach
-from fwkit.flash.errors import ProbeError, TargetError
+from fwkit.flash.errors import ProbeError
 from fwkit.flash.probes import choose_probe
 from fwkit.flash.remote import RemoteProbe
 from fwkit.flash.runner import Runner
@@ -63,8 +63,6 @@ def _watch_virtual(debugger: Debugger, sink: ConsoleSink, wait: Wait) -> None:
             "pyocd's probe server does not carry a real board's console; "
             "serve its serial port too, and give --port rfc2217://HOST:PORT"
         )
-    if debugger.read_word(debugger.board.flash.start) == 0xFFFF_FFFF:
-        raise TargetError("the virtual board's flash is empty; run `fwkit flash` first")
 
     def forward() -> None:
         if printed := virtual.console():

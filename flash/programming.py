@@ -15,7 +15,7 @@ from typing import Any
 from pyocd.core import exceptions
 
 from fwkit.flash import stm32f4
-from fwkit.flash.debugger import PYOCD_ERRORS, Debugger, describe_failure
+from fwkit.flash.debugger import BLANK_BOOT_SECTOR, PYOCD_ERRORS, Debugger, describe_failure
 from fwkit.flash.errors import TargetError
 from fwkit.flash.images import Image
 from fwkit.flash.pyocd_target import whole_flash
@@ -64,6 +64,8 @@ def program(debugger: Debugger, image: Image) -> Programmed:
         raise
     except (*PYOCD_ERRORS, TargetError) as error:
         raise TargetError(f"{describe_failure(error)}\n{writer.describe_flash()}") from error
+    if debugger.has_blank_boot_sector():
+        debugger.warn(f"{BLANK_BOOT_SECTOR}; this image needs a bootloader there")
     skipped = [plan.sector.number for plan in plans if plan.sector.number not in writer.written]
     return Programmed(image.size_bytes, tuple(writer.written), tuple(skipped))
 

@@ -1,5 +1,6 @@
 """pyocd's session and target for a board, derived from the board's description."""
 
+import contextlib
 import functools
 import itertools
 import logging
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pyocd.core import exceptions
 from pyocd.core.memory_map import DeviceRegion, FlashRegion, MemoryMap, RamRegion, RomRegion
 from pyocd.core.session import Session
 from pyocd.coresight.coresight_target import CoreSightTarget
@@ -96,7 +98,7 @@ def _flash_regions(board: Board) -> Iterator[Any]:
     """pyocd wants a region for each run of equal sectors."""
     assert board.chip
     built_in = getattr(TARGET.get(board.chip.flash_algorithm), "MEMORY_MAP", None)
-    model = built_in and built_in.get_boot_memory()
+    model: Any = built_in and built_in.get_boot_memory()
     if not getattr(model, "algo", None):
         raise BoardError(
             f"{board.path}: chip.flash_algorithm: pyocd has no built-in target "
@@ -132,6 +134,7 @@ class BoardTarget(CoreSightTarget):
     def __init__(self, session: Any, board: Board) -> None:
         super().__init__(session, memory_map(board))
         self._description = board
+        self._is_under_reset = session.options.get("connect_mode") == "under-reset"
 
     def create_init_sequence(self) -> Any:
         # pyocd keeps the probe's lock when connecting fails, and GDB's thread would then wait
@@ -145,16 +148,25 @@ class BoardTarget(CoreSightTarget):
         )
 
     def post_connect(self) -> None:
-        if self.session.options.get("connect_mode") == "under-reset":
-            # Before the firmware has any chance to sleep again.
-            self.write32(stm32f4.DBGMCU_CR, stm32f4.DBGMCU_CR_LOW_POWER_MODES)
+        if self._is_under_reset:
+            # Before the firmware has any chance to sleep again. Another maker's chip has no such
+            # register, and is refused in a moment.
+            with contextlib.suppress(exceptions.TransferFaultError):
+                self.write32(stm32f4.DBGMCU_CR, stm32f4.DBGMCU_CR_LOW_POWER_MODES)
+                self.flush()
             # pyocd would take its reset catch away while NRST is still rising.
             self.dp.assert_reset(False)
             time.sleep(RESET_SETTLE_S)
         super().post_connect()
 
     def post_connect_hook(self) -> None:
-        stm32f4.check_identity(self._description, self.read32(stm32f4.DBGMCU_IDCODE))
+        try:
+            idcode = self.read32(stm32f4.DBGMCU_IDCODE)
+        except exceptions.TransferFaultError:
+            idcode = 0
+        if idcode == 0 and not self._is_under_reset:
+            raise exceptions.DebugError("no ID")  # which a sleeping chip can give, too
+        stm32f4.check_identity(self._description, idcode)
         self._set_bits(stm32f4.DBGMCU_CR, stm32f4.DBGMCU_CR_LOW_POWER_MODES)
         self._set_bits(stm32f4.DBGMCU_APB1_FZ, stm32f4.DBGMCU_APB1_FZ_WATCHDOGS)
 
@@ -164,7 +176,9 @@ class BoardTarget(CoreSightTarget):
             # pyocd would clear all of DEMCR. Without TRCENA the cycle counter stops, under
             # firmware that has just started and may be timing a delay with it.
             self.write32(CortexM.DEMCR, CortexM.DEMCR_TRCENA)
-            self.resume()
+            # Not `resume`, which would put back any breakpoint that GDB left behind. With no
+            # debugger to halt for, that would be a HardFault.
+            self.write32(CortexM.DHCSR, CortexM.DBGKEY | CortexM.C_DEBUGEN)
             self.write32(CortexM.DHCSR, CortexM.DBGKEY)
             self.dp.disconnect()
 

@@ -4,6 +4,8 @@ import enum
 import struct
 from typing import NamedTuple
 
+from pyocd.core import exceptions
+
 from fwkit.flash.debugger import Debugger
 from fwkit.flash.faults import Fault
 
@@ -66,6 +68,9 @@ def decode_report(contents: bytes) -> Report | None:
 
 
 def report_address_from_vectors(debugger: Debugger, vector_table: int) -> int | None:
-    address = debugger.read_word(vector_table + _POINTER_OFFSET)
+    try:
+        address = debugger.read_word(vector_table + _POINTER_OFFSET)
+    except exceptions.TransferFaultError:
+        return None  # an execute-only (PCROP) sector, or the very end of flash
     is_plausible = address % 4 == 0 and debugger.board.ram.contains(address, SIZE_BYTES)
     return address if is_plausible else None

@@ -108,7 +108,7 @@ class _Bench:
             "console": (board.console, lambda: self._test_console(port)),
             "display": (board.display, self._test_display),
         }
-        checks = []
+        checks: list[Check] = []
         for name, (is_present, test) in tests.items():
             self._debugger.progress(f"testing the {name}", len(checks), len(tests))
             try:

@@ -27,7 +27,7 @@ def describe_scope(profile: Profile) -> str:
 
 def summary_table(profiles: Sequence[Profile]) -> Table:
     """A column for each profile."""
-    figures = {
+    figures: dict[str, Sequence[int | None]] = {
         f"cycles ({profiles[0].cycles_source})": [profile.cycles for profile in profiles],
         "time, us": [round(profile.microseconds(profile.cycles)) for profile in profiles],
         "instructions": [profile.instructions for profile in profiles],

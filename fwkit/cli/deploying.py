@@ -1,5 +1,6 @@
 """What the commands that program or watch a board share."""
 
+import contextlib
 import errno
 import io
 import os
@@ -18,21 +19,20 @@ if TYPE_CHECKING:
     from fwkit.deploy import Prepared
 
 
-class _Address(click.ParamType):
-    name = "address"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        try:
-            address = int(str(value), 0)
-        except ValueError:
-            address = -1
-        if not 0 <= address < 2**32:
-            self.fail(f"{value!r} is not an address, such as 0x08020000.", param, ctx)
-        return address
+def _parse_address(ctx: click.Context, parameter: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    with contextlib.suppress(ValueError):
+        if 0 <= (address := int(text, 0)) < 2**32:
+            return address
+    raise click.BadParameter(f"{text!r} is not an address, such as 0x08020000.")
 
 
 address_option = click.option(
-    "--address", type=_Address(), help="Where a .bin goes. The default is the start of flash."
+    "--address",
+    metavar="ADDRESS",
+    callback=_parse_address,
+    help="Where a .bin goes. The default is the start of flash.",
 )
 skip_external_option = click.option(
     "--skip-external", is_flag=True, help="Leave out what the image has for external flash."

@@ -36,7 +36,7 @@ def command(board: Board | None, probe: str | None, calibrate: bool, port: str |
       fwkit doctor --board stm32f469disco --calibrate
     """
     fields: dict[str, object] = {}
-    timings = []
+    timings: list[Timing] = []
     if calibrate:
         from fwkit.calibration import calibrate_board
 
@@ -50,15 +50,14 @@ def command(board: Board | None, probe: str | None, calibrate: bool, port: str |
 
         checks = diagnose(board, probe)
 
-    failures = [check for check in checks if check.error]
-    fields["ok"] = not failures
+    errors = [check.error for check in checks if check.error]
+    fields["ok"] = not errors
     fields["checks"] = [
         {"name": check.name, "status": check.status, "detail": check.detail} for check in checks
     ]
     output.result(fields, "\n\n".join(filter(None, [_listing(checks), _timing_table(timings)])))
-    if failures:
-        names = ", ".join(check.name for check in failures)
-        raise type(failures[0].error)(f"failed: {names}")
+    if errors:
+        raise errors[0]
 
 
 def _listing(checks: "list[Check]") -> str:

@@ -187,6 +187,35 @@ def test_firmware_that_can_never_finish_fails_at_once_on_the_virtual_board(virtu
     assert "idles for good" in failure(virtual, 12)
 
 
+def test_lenient_lists_what_it_passed_over(tmp_path):
+    elf = gcc_firmware(tmp_path, "int main(void) { return *(volatile int *)0x40006400; }")
+    with connect(BOARD, VirtualProbe(BOARD, name=None)) as strict:
+        strict.program(elf)
+        with pytest.raises(TargetError, match=r"(?s)virtual board stopped: CAN1.*in main"):
+            strict.run(until="done")
+    with connect(BOARD, VirtualProbe(BOARD, name=None), lenient=True) as lenient:
+        lenient.program(elf)
+        lenient.run(until="done")
+        with pytest.raises(TargetError, match=r"--lenient passed over .*CAN1"):
+            lenient.run()
+        (warning,) = lenient.warnings
+        assert "CAN1" in warning
+
+
+def test_an_app_whose_bootloader_is_missing_says_so(connection, tmp_path):
+    connection.program(gcc_firmware(tmp_path, FOREIGN, origin=0x0800_8000))
+    assert "needs a bootloader" in connection.warnings[0]
+    with pytest.raises(TargetError, match="nothing to boot"):
+        connection.run()
+
+
+def test_a_fault_in_the_fault_handler_is_a_lockup(stlink, tmp_path):
+    source = 'int main(void) { __asm__ volatile("cpsid f\\n udf #0"); }'
+    with connect(BOARD) as connection, pytest.raises(TargetError, match="locked up"):
+        connection.program(gcc_firmware(tmp_path, source))
+        connection.run()
+
+
 def test_misuse_is_refused_by_name(virtual):
     with pytest.raises(ImageError, match="no symbol 'choise'; did you mean 'choice'"):
         virtual.read("choise")
