@@ -33,7 +33,9 @@ def jit(function: Function) -> Function:
     # numba reads this setting as it decorates, and other users of numba keep their own.
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_DIRECTORY)
     try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        compiled = numba.njit(
+            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
+        )
         return cast(Function, compiled(function))
     finally:
         numba.config.CACHE_DIR = previous
