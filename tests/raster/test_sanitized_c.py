@@ -41,7 +41,9 @@ def device(tmp_path_factory):
         output = io.BytesIO(run(data))
         for _ in cases:
             is_valid = output.read(4) == bytes(4)
-            yield np.frombuffer(output.read(64 * 48 * 4), "<u4").reshape(48, 64) if is_valid else None
+            yield (
+                np.frombuffer(output.read(64 * 48 * 4), "<u4").reshape(48, 64) if is_valid else None
+            )
 
     return check_and_draw
 
