@@ -31,18 +31,19 @@ def connect(
     *,
     lenient: bool = False,
     exact_memory: bool = False,
+    panel: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator["Connection"]:
     """Attach to a board and halt it. When the block ends, its firmware runs on.
 
     `probe` is a pyocd unique ID, "remote:HOST:PORT", "virtual", "virtual:NAME" or a pyocd probe.
-    None means the one real probe that is attached. `lenient` and `exact_memory` affect only the
-    virtual board.
+    None means the one real probe that is attached. `lenient`, `exact_memory` and `panel`, the
+    display controller to fit, affect only the virtual board.
     """
     board = load_board(board)
     with (
         attach(
-            board, probe, lenient=lenient, exact_memory=exact_memory, progress=progress
+            board, probe, lenient=lenient, exact_memory=exact_memory, panel=panel, progress=progress
         ) as debugger,
         contextlib.ExitStack() as resources,
     ):

@@ -136,6 +136,7 @@ def attach(
     *,
     lenient: bool = False,
     exact_memory: bool = False,
+    panel: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Debugger]:
     """Halt the chip and take hold of it. It runs on afterwards. `probe` is a name or pyocd's."""
@@ -160,7 +161,7 @@ def attach(
             debugger = Debugger(board, session, progress)
             stm32f4.check_readable(debugger.read_word)
             if debugger.virtual:
-                debugger.virtual.configure(lenient=lenient, exact_memory=exact_memory)
+                debugger.virtual.configure(lenient=lenient, exact_memory=exact_memory, panel=panel)
             yield debugger
     finally:
         _close(session)

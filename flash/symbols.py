@@ -67,9 +67,9 @@ class Symbols:
         """As much as is known of "0x08000412 in draw (app.c:31)"."""
         text = f"{address:#010x}"
         if function := self.function_at(address):
-            text += f" in {function.name}"
-        if line := self._line_at(address):
-            text += f" ({line})"
+            # Only within a function: those that the linker dropped keep lines at address 0.
+            line = self._line_at(address)
+            text += f" in {function.name} ({line})" if line else f" in {function.name}"
         return text
 
     def _line_at(self, address: int) -> str | None:

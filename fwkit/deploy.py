@@ -103,13 +103,14 @@ def flash_firmware(
     """
     board = load_board(board)
     board.require_complete()
+    options = options or BuildOptions()
     paths = existing_paths(inputs)
     # A finished image is checked in no time, but a build would hold up "no probe is attached".
     chosen = None if is_finished_image(paths) else choose_probe(board, probe)
     prepared = prepare_image(
         paths,
         board,
-        options or BuildOptions(),
+        options,
         address=address,
         skip_external=skip_external,
         progress=progress,
@@ -120,7 +121,12 @@ def flash_firmware(
         code_address(prepared.image.symbols, until)
 
     with connect(
-        board, chosen or probe, lenient=lenient, exact_memory=exact_memory, progress=progress
+        board,
+        chosen or probe,
+        lenient=lenient,
+        exact_memory=exact_memory,
+        panel=options.panel,
+        progress=progress,
     ) as connection:
         if scanout and connection.cycles_source == "measured":
             connection.scanout()  # which says why it cannot, before the flash is touched

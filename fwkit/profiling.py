@@ -55,7 +55,12 @@ def profile_firmware(
         code_address(prepared.image.symbols, until)
 
     with attach(
-        board, chosen or probe, lenient=lenient, exact_memory=True, progress=progress
+        board,
+        chosen or probe,
+        lenient=lenient,
+        exact_memory=True,
+        panel=options.panel,
+        progress=progress,
     ) as debugger:
         program(debugger, prepared.image)
         wait = Wait(until, duration_ms, timeout_s)

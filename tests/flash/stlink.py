@@ -14,8 +14,11 @@ from pyocd.core.session import Session
 from pyocd.probe.stlink.constants import Commands, Status
 from pyocd.probe.stlink_probe import StlinkProbe
 
+from fwkit.flash.virtual.link import VirtualLink
+
 DP_PORT = 0xFFFF
 CTRL_STAT, POWER_UP_REQUESTS = 0x04, 0x5000_0000
+DHCSR, S_LOCKUP = 0xE000_EDF0, 1 << 19
 CSW, TAR, DRW = 0x00, 0x04, 0x0C
 CSW_INCREMENT = 0x2300_0010
 
@@ -46,6 +49,7 @@ class FakeStLink:
         self.usb_errno = None  # what opening the device fails with
         self.is_asleep = False  # as a chip in WFI is, until NRST is pulled
         self.is_in_reset = False
+        self.shows_lockup = False
         self.swd_divisors = []
         self._mode = Commands.DEV_MASS_MODE
         self._reply = b""
@@ -108,6 +112,8 @@ class FakeStLink:
     def _debug_command(self, command, arguments):
         if command in READS or command in WRITES:
             address, size = struct.unpack_from("<IH", arguments)
+            if address == DHCSR and command in READS and self._is_locked_up():
+                return struct.pack("<I", S_LOCKUP)
             if command in READS:
                 return self._transfer(address, READS[command], size)
             self._awaited_write = (address, WRITES[command])
@@ -141,6 +147,12 @@ class FakeStLink:
         else:
             assert command == Commands.JTAG_INIT_AP
         return _status()
+
+    def _is_locked_up(self):
+        """The virtual board halts on a lock-up, where silicon shows S_LOCKUP until it is halted."""
+        reason = VirtualLink(self.chip).status().stop_reason if self.shows_lockup else None
+        self.shows_lockup &= "locked up" not in (reason or "")
+        return "locked up" in (reason or "")
 
     def _transfer(self, start, width, size, contents=None):
         assert start % width == 0 and size % width == 0

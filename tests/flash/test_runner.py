@@ -213,6 +213,7 @@ def test_a_fault_in_the_fault_handler_is_a_lockup(stlink, tmp_path):
     source = 'int main(void) { __asm__ volatile("cpsid f\\n udf #0"); }'
     with connect(BOARD) as connection, pytest.raises(TargetError, match="locked up"):
         connection.program(gcc_firmware(tmp_path, source))
+        stlink.shows_lockup = True
         connection.run()
 
 
