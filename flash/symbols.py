@@ -4,7 +4,8 @@ import bisect
 import difflib
 import io
 import itertools
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -20,18 +21,19 @@ class Symbol:
     address: int  # without the Thumb bit
     size_bytes: int
     is_function: bool
+    file: str  # empty unless it is static
 
 
 class Symbols:
     """The symbols of one image, called `origin` in messages. HEX and BIN images have none."""
 
-    def __init__(self, origin: str, symbols: Iterable[Symbol] = (), elf: bytes = b"") -> None:
+    def __init__(self, origin: str, symbols: Sequence[Symbol] = (), elf: bytes = b"") -> None:
         self._origin = origin
         self._elf = elf
-        self.all = tuple(symbols)
-        self._by_name = {symbol.name: symbol for symbol in self.all}
-        functions = {symbol.address: symbol for symbol in self.all if symbol.is_function}
+        self._by_name = {symbol.name: symbol for symbol in symbols}
+        functions = {symbol.address: symbol for symbol in symbols if symbol.is_function}
         self._functions = sorted(functions.values(), key=lambda symbol: symbol.address)
+        self._functions_named = Counter(symbol.name for symbol in self._functions)
 
     def __contains__(self, name: str) -> bool:
         return name in self._by_name
@@ -48,6 +50,10 @@ class Symbols:
         hint = f"did you mean {close[0]!r}?" if close else "it may be inlined, or unused"
         raise ImageError(f"{self._origin} has no symbol {name!r}; {hint}")
 
+    @property
+    def code_bytes(self) -> int:
+        return sum(function.size_bytes for function in self._functions)
+
     def function_at(self, address: int) -> Symbol | None:
         index = bisect.bisect_right(self._functions, address, key=lambda symbol: symbol.address)
         if index == 0:
@@ -58,10 +64,10 @@ class Symbols:
         # Assembly often leaves out the size. Such a function runs up to the next.
         return function if index < len(self._functions) or address == function.address else None
 
-    def name_at(self, address: int) -> str:
-        """The function's name, or failing that the address."""
-        function = self.function_at(address)
-        return function.name if function else f"{address:#010x}"
+    def label(self, function: Symbol) -> str:
+        """Its name, and its file too if a function in another file has the same name."""
+        is_shared = function.file and self._functions_named[function.name] > 1
+        return f"{function.name} ({function.file})" if is_shared else function.name
 
     def describe(self, address: int) -> str:
         """As much as is known of "0x08000412 in draw (app.c:31)"."""
@@ -91,23 +97,27 @@ def read_symbols(elf: ELFFile) -> list[Symbol]:
     table = elf.get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
         return []
-    entries = [
-        entry
-        for entry in table.iter_symbols()
-        if entry.name
-        and not entry.name.startswith("$")  # Arm's mapping symbols
-        and entry["st_shndx"] != "SHN_UNDEF"
-        and entry["st_info"]["type"] in ("STT_FUNC", "STT_OBJECT", "STT_NOTYPE")
-    ]
     # Every unused interrupt handler is a weak alias of one function, whose own name is best.
-    preference = {"STB_WEAK": 0, "STB_LOCAL": 1}
-    entries.sort(key=lambda entry: preference.get(entry["st_info"]["bind"], 2))
-    symbols = []
-    for entry in entries:
-        is_function = entry["st_info"]["type"] == "STT_FUNC"
-        address = entry["st_value"] & ~1 if is_function else entry["st_value"]
-        symbols.append(Symbol(printable(entry.name), address, entry["st_size"], is_function))
-    return symbols
+    weak: list[Symbol] = []
+    local: list[Symbol] = []
+    strong: list[Symbol] = []
+    file = ""
+    for entry in table.iter_symbols():
+        kind, binding = entry["st_info"]["type"], entry["st_info"]["bind"]
+        if kind == "STT_FILE":
+            file = printable(PurePosixPath(entry.name).name)  # of the local symbols that follow
+        is_mapping_symbol = entry.name.startswith("$")
+        is_defined = entry.name and not is_mapping_symbol and entry["st_shndx"] != "SHN_UNDEF"
+        if is_defined and kind in ("STT_FUNC", "STT_OBJECT", "STT_NOTYPE"):
+            symbol = Symbol(
+                name=printable(entry.name),
+                address=entry["st_value"] & ~1 if kind == "STT_FUNC" else entry["st_value"],
+                size_bytes=entry["st_size"],
+                is_function=kind == "STT_FUNC",
+                file=file if binding == "STB_LOCAL" else "",
+            )
+            {"STB_WEAK": weak, "STB_LOCAL": local}.get(binding, strong).append(symbol)
+    return weak + local + strong
 
 
 def _find_line(elf: ELFFile, address: int) -> str | None:

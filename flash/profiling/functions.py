@@ -51,4 +51,4 @@ class Sampler:
 
 def _name(symbols: Symbols, address: int) -> str:
     function = symbols.function_at(address)
-    return function.name if function else UNKNOWN_FUNCTION
+    return symbols.label(function) if function else UNKNOWN_FUNCTION

@@ -68,7 +68,6 @@ def profile_image(
     else:
         stacks, samples = _sample_more(debugger, runner, wait, sampler, start, outcome.cycles)
 
-    functions = {symbol.address: symbol.size_bytes for symbol in symbols.all if symbol.is_function}
     profile = Profile(
         board=debugger.board.name,
         clock_hz=report.clock_hz if report and report.clock_hz else debugger.board.clock_hz,
@@ -81,7 +80,7 @@ def profile_image(
         workspace_bytes=outcome.workspace_bytes,
         stack_bytes=stack_bytes,
         flash_bytes=image.size_bytes,
-        code_bytes=sum(functions.values()) or None,
+        code_bytes=symbols.code_bytes or None,
         zones=found_zones,
         stacks=dict(stacks),
         samples=samples,

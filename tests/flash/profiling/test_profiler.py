@@ -118,6 +118,16 @@ def test_another_toolchain_s_firmware_needs_no_change(fwkit, tmp_path):
     assert result.exit_code == 1 and "no symbol 'finish'" in result.stderr
 
 
+def test_static_functions_of_one_name_are_kept_apart(fwkit, tmp_path):
+    step = "static __attribute__((noipa)) void step(void) { SPIN(%d); }"
+    spin = WORK[: WORK.index("NOINLINE void light")]
+    (tmp_path / "other.c").write_text(spin + step % 3000 + "void other(void) { step(); }")
+    main = "void other(void); int main(void) { step(); other(); return 0; }"
+    elf = gcc_firmware(tmp_path, spin + step % 1000 + main, "other.c")
+    fields = fwkit("profile", elf, "--probe", "virtual", "--until", "done", "--json").json
+    assert list(by_name(fields))[:2] == ["step (other.c)", "step (app.c)"]
+
+
 def test_a_limit_holds_to_the_cycle(profile):
     cycles = profile("--json").json["cycles"]
     assert profile("--max-cycles", cycles).exit_code == 0
