@@ -11,7 +11,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -113,7 +112,6 @@ class Toolchain:
         with tempfile.TemporaryDirectory() as scratch:
             output, depfile = Path(scratch, "out.o"), Path(scratch, "out.d")
             depfile.touch()  # plain assembly gives none
-            started_ns = time.time_ns()
             _, messages = run_tool([*recipe[1:], "-o", output, "-MD", "-MF", depfile, "-MT", "out"])
             product = Product(
                 self.cache.store_file(f"{source.name}.o", output.read_bytes()), messages
@@ -121,8 +119,7 @@ class Toolchain:
             inputs = {str(source), *_read_depfile(depfile)}
 
         # The assembler does not list the files that it reads.
-        is_listed = not re.search(rb"\.(incbin|include)\b", source.read_bytes())
-        if is_listed and all(Path(path).stat().st_mtime_ns <= started_ns for path in inputs):
+        if not re.search(rb"\.(incbin|include)\b", source.read_bytes()):
             self.cache.remember(recipe, product, inputs | _possible_shadows(inputs, source, flags))
         return product
 

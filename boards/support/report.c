@@ -41,7 +41,7 @@ static uint32_t peak_stack_bytes(void) {
 
 /* The host may put a breakpoint here: the report is final. */
 __attribute__((noinline, noreturn)) void fwkit_halt(void) {
-    for (;;) __asm__ volatile("wfi");
+    for (;;) wait_for_interrupt();
 }
 
 static void silence_interrupts(void) {
@@ -86,6 +86,8 @@ void fwkit_stop(uint32_t state, const char *message) {
         if (state != FWKIT_STATE_FINISHED) print_failure(state, message);
         fwkit_console_drain();
     }
+    /* Otherwise a probe could attach to the sleeping core only by resetting it. */
+    DBG_DBGMCU_CR |= DBG_DBGMCU_CR_DBG_SLEEP;
     fwkit_report.message = ADDRESS(message);
     fwkit_report.state = state;
     fwkit_halt();

@@ -35,18 +35,9 @@ __attribute__((naked)) void fwkit_default_handler(void) {
 
 void fwkit_default_systick(void) { fwkit_tick(); }
 
-/* An app overrides any of these by defining a function of the same name. */
-#define DEFAULT(name) void name(void) __attribute__((weak, alias("fwkit_default_handler")));
-#define DEFAULT_INTERRUPT(number, name) DEFAULT(name)
-DEFAULT(NMI_Handler)
-DEFAULT(HardFault_Handler)
-DEFAULT(MemManage_Handler)
-DEFAULT(BusFault_Handler)
-DEFAULT(UsageFault_Handler)
-DEFAULT(SVC_Handler)
-DEFAULT(DebugMon_Handler)
-DEFAULT(PendSV_Handler)
-FWKIT_INTERRUPTS(DEFAULT_INTERRUPT)
+#define DEFAULT(number, name) void name(void) __attribute__((weak, alias("fwkit_default_handler")));
+FWKIT_CORE_EXCEPTIONS(DEFAULT)
+FWKIT_INTERRUPTS(DEFAULT)
 void SysTick_Handler(void) __attribute__((weak, alias("fwkit_default_systick")));
 
 typedef union {
@@ -54,22 +45,15 @@ typedef union {
     const volatile void *data;
 } vector;
 
+#define CORE_VECTOR(number, name) [number] = {name},
 #define INTERRUPT_VECTOR(number, name) [16 + number] = {name},
 
 __attribute__((section(".isr_vector"), used)) const vector fwkit_vectors[] = {
-    {.data = _estack},
-    {Reset_Handler},
-    {NMI_Handler},
-    {HardFault_Handler},
-    {MemManage_Handler},
-    {BusFault_Handler},
-    {UsageFault_Handler},
-    {.data = &fwkit_report}, /* a reserved slot, where the host finds it without symbols */
-    [11] = {SVC_Handler},
-    [12] = {DebugMon_Handler},
-    [14] = {PendSV_Handler},
+    [0] = {.data = _estack},
+    [1] = {Reset_Handler},
+    [7] = {.data = &fwkit_report}, /* a reserved slot, where the host finds it without symbols */
     [15] = {SysTick_Handler},
-    FWKIT_INTERRUPTS(INTERRUPT_VECTOR)};
+    FWKIT_CORE_EXCEPTIONS(CORE_VECTOR) FWKIT_INTERRUPTS(INTERRUPT_VECTOR)};
 
 static void enable_fpu(void) {
     CPACR |= CPACR_CP10(3) | CPACR_CP11(3);
@@ -105,8 +89,6 @@ __attribute__((noinline, noreturn)) static void start(void) {
     fwkit_report.version = FWKIT_REPORT_VERSION;
     fwkit_report.magic = FWKIT_REPORT_MAGIC;
 
-    /* Otherwise a probe cannot attach to firmware that sleeps, except by resetting it. */
-    DBG_DBGMCU_CR |= DBG_DBGMCU_CR_DBG_SLEEP;
     start_cycle_counter();
     fwkit_clock_init();
     fwkit_console_init();

@@ -4,8 +4,6 @@
 #define CYCLES_PER_SPIN 3u /* the least that SUBS and a taken branch take */
 #define POLL_INTERVAL_US 4u
 
-void SysTick_Handler(void);
-
 static volatile uint32_t milliseconds;
 static bool is_ticking;
 
@@ -86,5 +84,5 @@ void fwkit_delay_ms(uint32_t ms) {
     }
     /* The first tick may come at once, so it does not count. */
     uint32_t start = fwkit_millis();
-    while (ms > 0 && milliseconds - start <= ms) __asm__ volatile("wfi");
+    while (ms > 0 && milliseconds - start <= ms) wait_for_interrupt();
 }

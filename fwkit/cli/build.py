@@ -21,7 +21,7 @@ from fwkit.firmware.options import BuildOptions
     required=True,
     metavar="OUT.elf",
     type=click.Path(path_type=Path),
-    help="The ELF file to write.",
+    help="The file to write: ELF, unless it ends in .hex or .bin.",
 )
 @build_options
 @output.json_option

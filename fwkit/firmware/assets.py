@@ -1,13 +1,21 @@
 """Artwork, fonts and shaders, as things to link, each with a header that an app includes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from fwkit.artwork import load_artwork
 from fwkit.embed import asset_name, embed
 from fwkit.errors import BuildError
+from fwkit.firmware.cache import Cache, Product
 from fwkit.firmware.options import BuildOptions
+from fwkit.raster import sources as raster
+from fwkit.raster.scene import Scene
+from fwkit.shader.sources import stem
 from fwkit.toolchain import Toolchain
+
+_IMPORTERS = Path(raster.__file__).parent
 
 # An array of numbers in C would take the compiler seconds for a photograph.
 _ASSEMBLY = """\
@@ -21,10 +29,11 @@ _ASSEMBLY = """\
 """
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Asset:
     source: Path
     name: str  # in C
+    stem: str  # of its header's file name
     header: str
     object: Path
     warnings: Sequence[str] = ()
@@ -33,39 +42,56 @@ class Asset:
     stack_bytes: int = 0  # that a shader needs
 
 
-def artwork_asset(path: Path, toolchain: Toolchain, options: BuildOptions) -> Asset:
-    from fwkit.artwork import load_artwork
+class _Converted(NamedTuple):
+    data: bytes
+    warnings: Sequence[str]
+    files: Sequence[Path]  # all that were read
 
-    artwork = load_artwork(path, strict=options.strict, fonts=options.fonts)
-    scene = artwork.scene
-    return _data_asset(path, "scene", scene.data, toolchain, artwork.warnings, scene.features)
+
+def artwork_asset(path: Path, toolchain: Toolchain, options: BuildOptions) -> Asset:
+    def convert() -> _Converted:
+        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts)
+        return _Converted(artwork.scene.data, artwork.warnings, artwork.files)
+
+    converted = _cached(convert, [path, *options.fonts], toolchain.cache)
+    asset = _data_asset(path, "scene", converted, toolchain)
+    return dataclasses.replace(asset, features=Scene(converted.data).features)
 
 
 def font_asset(path: Path, toolchain: Toolchain) -> Asset:
-    if path.suffix.lower() == ".font":
+    def convert() -> _Converted:
+        from fwkit.raster.font_import import convert_font
         from fwkit.raster.scene_file import load_font
 
-        return _data_asset(path, "font", load_font(path).data, toolchain)
+        if path.suffix.lower() == ".font":
+            return _Converted(load_font(path).data, (), ())
+        converted = convert_font(path)
+        return _Converted(converted.font.data, converted.warnings, ())
 
-    from fwkit.raster.font_import import convert_font
-
-    converted = convert_font(path)
-    return _data_asset(path, "font", converted.font.data, toolchain, converted.warnings)
+    return _data_asset(path, "font", _cached(convert, [path], toolchain.cache), toolchain)
 
 
-def _data_asset(
-    path: Path,
-    kind: str,
-    data: bytes,
-    toolchain: Toolchain,
-    warnings: Sequence[str] = (),
-    features: int = 0,
-) -> Asset:
-    name = asset_name(path, kind)
+def _cached(convert: Callable[[], _Converted], given: Sequence[Path], cache: Cache) -> _Converted:
+    """An importer takes half a second to load, which an edit to the app need not wait for."""
+    recipe = ["convert", str(_IMPORTERS), *(str(Path(path).absolute()) for path in given)]
+    if product := cache.find(recipe):
+        return _Converted(product.path.read_bytes(), (), ())
+    converted = convert()
+    # A warning may be about a file that is missing, and --strict must see it.
+    if not converted.warnings:
+        inputs = [*given, *converted.files, *_IMPORTERS.rglob("*.py")]
+        product = Product(cache.store_file("converted", converted.data), "")
+        cache.remember(recipe, product, (str(Path(path).absolute()) for path in inputs))
+    return converted
+
+
+def _data_asset(path: Path, kind: str, converted: _Converted, toolchain: Toolchain) -> Asset:
+    name, data = asset_name(path, kind), converted.data
     assembly = _ASSEMBLY.format(name=name).encode()
     folder = toolchain.cache.store({f"{name}.s": assembly, f"{name}.data": data})
     product = toolchain.compile(folder / f"{name}.s")
-    return Asset(path, name, embed(data, name).header, product.path, warnings, len(data), features)
+    header = embed(data, name).header
+    return Asset(path, name, path.stem, header, product.path, converted.warnings, len(data))
 
 
 def shader_asset(
@@ -83,8 +109,8 @@ def shader_asset(
         unchecked=unchecked,
     )
     object_path = toolchain.cache.store_file(f"{path.name}.o", shader.contents)
-    stack_bytes = shader.stack_bytes or 0
-    return Asset(path, shader.name, shader.header, object_path, shader.warnings, 0, 0, stack_bytes)
+    asset = Asset(path, shader.name, stem(path), shader.header, object_path, shader.warnings)
+    return dataclasses.replace(asset, stack_bytes=shader.stack_bytes or 0)
 
 
 def header_folder(assets: Sequence[Asset], toolchain: Toolchain) -> Path:
@@ -98,6 +124,6 @@ def header_folder(assets: Sequence[Asset], toolchain: Toolchain) -> Path:
                 "rename one"
             )
         owners[asset.name] = asset.source
-        name = f"{asset.source.stem}.h"
+        name = f"{asset.stem}.h"
         headers[name] = headers.get(name, b"") + asset.header.encode()
     return toolchain.cache.store(headers)

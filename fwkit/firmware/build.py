@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from fwkit.artwork import DEMO
 from fwkit.boards import linker_script
 from fwkit.boards import sources as support
 from fwkit.boards.board import Board
@@ -23,6 +24,7 @@ from fwkit.boards.loader import load_board
 from fwkit.errors import BuildError
 from fwkit.files import write_atomically
 from fwkit.firmware import assets, diagnostics, foreign, renderers, viewer
+from fwkit.firmware.images import in_format_of
 from fwkit.firmware.inputs import Inputs, sort_inputs
 from fwkit.firmware.macros import define_flags, macros_used_by
 from fwkit.firmware.options import OPTIMIZATIONS, RENDERERS, BuildOptions, Progress
@@ -56,7 +58,10 @@ def build_firmware(
     options: BuildOptions | None = None,
     progress: Progress | None = None,
 ) -> Firmware:
-    """Build an ELF file. Without `output`, it is left in the cache."""
+    """Build an ELF file, or what a .hex or .bin `output` asks for.
+
+    Without `output`, the ELF file is left in the cache.
+    """
     board = load_board(board)
     board.require_complete()
     options = options or BuildOptions()
@@ -69,7 +74,7 @@ def build_firmware(
     build = _Build(board, options, progress or (lambda step, done, total: None))
     contents = build.run(sorted_inputs)
     if output:
-        write_atomically(Path(output), contents)
+        write_atomically(Path(output), in_format_of(Path(output), contents))
     return Firmware(
         Path(output) if output else build.toolchain.cache.store_file("firmware.elf", contents),
         memory_usage(contents, board),
@@ -142,11 +147,12 @@ class _Build:
     def _supply(self, missing: Iterable[str], artwork: list[assets.Asset], inputs: Inputs) -> bool:
         """Add the next part that may define some of `missing`. False when there is none."""
         missing = set(missing)
+        ours = {name for name in missing if name.startswith("fwkit_")}
         if "main" in missing and not self.has_viewer:
             self._add_viewer(artwork, inputs)
-        elif not self.has_renderer and any(name.startswith("fwkit_") for name in missing):
+        elif ours and not self.has_renderer:
             self._add_renderer({}, with_default="fwkit_default_renderer" in missing)
-        elif missing and not self.has_compiler_rt and not self.toolchain.is_gcc:
+        elif missing - ours and not self.has_compiler_rt and not self.toolchain.is_gcc:
             if not self.toolchain.cached_compiler_rt():
                 self.progress("building the compiler's run-time library (first use only)", 0, None)
             self.objects.append(self.toolchain.compiler_rt())
@@ -233,8 +239,6 @@ class _Build:
                 f"and does not use {', '.join(map(str, unused))}"
             )
         if not artwork:
-            from fwkit.artwork import DEMO
-
             artwork = [assets.artwork_asset(DEMO, self.toolchain, BuildOptions())]
             self._add_assets(artwork)
         scene = artwork[0]
@@ -242,6 +246,12 @@ class _Build:
         macros = self.app_macros | viewer.viewer_macros(
             self.board, self.options, scene, self.renderer.workspace_bytes, self._stack_bytes()
         )
+        if (
+            self.board.display
+            and not self.options.offscreen
+            and not viewer.is_shown(self.board, self.options)
+        ):
+            self.warnings.append("the picture is too wide for the display, which stays dark")
         self._compile(self._own_jobs([viewer.SOURCE], self.app_include_dirs, macros))
         self.has_viewer = True
 

@@ -42,6 +42,7 @@ class Cache:
 
     def __init__(self) -> None:
         self.directory = cache_directory("firmware").absolute()
+        self._started_ns = time.time_ns()
         self._hash_input = functools.cache(_hash_file)
 
     def store(self, files: Mapping[str, bytes]) -> Path:
@@ -77,6 +78,9 @@ class Cache:
 
     def remember(self, recipe: object, product: Product, inputs: Iterable[str] = ()) -> None:
         """An input that does not exist counts too: its appearance is a change."""
+        inputs = list(inputs)
+        if any(map(self._may_have_changed, inputs)):
+            return
         record = {
             "product": str(product.path.relative_to(self.directory)),
             "hash": _hash_file(str(product.path)),
@@ -96,6 +100,13 @@ class Cache:
             with contextlib.suppress(OSError):  # another build is pruning too
                 if now - entry.stat().st_mtime > _KEEP_S:
                     (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
+
+    def _may_have_changed(self, name: str) -> bool:
+        """Whether a file was saved during this build, perhaps after a tool had read it."""
+        path = Path(name)
+        if not path.is_file() or path.is_relative_to(self.directory):
+            return False
+        return self._started_ns < path.stat().st_mtime_ns <= time.time_ns()
 
     def _record_path(self, recipe: object) -> Path:
         return self.directory / f"{_hash(json.dumps(recipe).encode())}.json"

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fwkit.errors import BuildError
+from fwkit.shader.sources import SHADER_SUFFIXES
 from fwkit.toolchain import language_of
 
 _IMAGE_SUFFIXES = (".elf", ".axf", ".hex", ".ihex", ".bin")
 _SUFFIXES = {
     "artwork": (".svg", ".svgz", ".scene"),
     "fonts": (".ttf", ".otf", ".font"),
-    "shaders": (".comp", ".glsl", ".cl", ".spv"),
+    "shaders": SHADER_SUFFIXES,
     "objects": (".o", ".obj", ".syso", ".a", ".bc"),
     "headers": (".h", ".hpp"),
 }
@@ -62,8 +63,6 @@ def _kind(path: Path) -> str:
         )
     if suffix == ".ld":
         raise BuildError(f"{path}: give a linker script with --linker-script")
-    if suffix in (".vert", ".frag", ".geom", ".tesc", ".tese"):
-        raise BuildError(f"{path} is a graphics shader; fwkit compiles compute shaders only")
     raise BuildError(
         f"{path}: cannot tell what kind of input this is from its extension; fwkit builds "
         "artwork (.svg .svgz .scene), fonts (.ttf .otf .font), shaders (.comp .glsl .cl .spv), "

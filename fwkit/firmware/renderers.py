@@ -5,8 +5,7 @@ from pathlib import Path
 
 from fwkit.boards.board import Board
 from fwkit.raster import sources as raster
-
-RASTER_WORKSPACE_BYTES = 64 * 1024
+from fwkit.raster.workspace import MAX_WORKSPACE_BYTES
 
 
 @dataclass(frozen=True)
@@ -15,7 +14,7 @@ class Renderer:
     sources: tuple[Path, ...] = raster.SOURCES
     shaders: tuple[Path, ...] = ()
     include_dirs: tuple[Path, ...] = ()  # for apps too
-    workspace_bytes: int = RASTER_WORKSPACE_BYTES  # the most that it has a use for
+    workspace_bytes: int = MAX_WORKSPACE_BYTES  # the most that it has a use for
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

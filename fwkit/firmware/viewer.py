@@ -11,6 +11,7 @@ SOURCE = Path(__file__).parent / "device" / "viewer.c"
 
 MAX_FRAME_SIDE = 8192  # FWKIT_MAX_TARGET_SIZE
 _PIXEL_BYTES = {"argb8888": 4, "rgb565": 2, "a8": 1}
+_MAX_SHOWN_ROW_BYTES = 8191  # the LTDC's limit
 _VARIABLES_BYTES = 4096  # kept for board support's data and newlib's
 _LEAST_WORKSPACE_BYTES = 16 * 1024
 
@@ -38,6 +39,12 @@ def frame_macros(board: Board, options: BuildOptions) -> dict[str, str]:
     }
 
 
+def is_shown(board: Board, options: BuildOptions) -> bool:
+    width, _, pixel_format = _frame(board, options)
+    row_bytes = width * (2 if pixel_format == "rgb565" else 4)  # a8 is widened for the display
+    return bool(board.display) and not options.offscreen and row_bytes <= _MAX_SHOWN_ROW_BYTES
+
+
 def viewer_macros(
     board: Board, options: BuildOptions, scene: Asset, wanted_workspace_bytes: int, stack_bytes: int
 ) -> dict[str, str]:
@@ -56,5 +63,5 @@ def viewer_macros(
         "VIEWER_SCENE_BYTES": str(scene.size_bytes),
         "VIEWER_WORKSPACE_BYTES": str(workspace_bytes),
         "VIEWER_WORKSPACE_PLACE": place,
-        "VIEWER_USES_DISPLAY": str(int(board.display is not None and not options.offscreen)),
+        "VIEWER_USES_DISPLAY": str(int(is_shown(board, options))),
     }

@@ -65,6 +65,22 @@ void fwkit_tick(void);
 void fwkit_led_set(uint32_t led, bool lit);
 bool fwkit_button_pressed(uint32_t button);
 
+/* Define any of these to replace the default, which reports a fault. They are declared here so
+ * that a definition in C++ has the name that the vector table uses. */
+#define FWKIT_CORE_EXCEPTIONS(X) \
+    X(2, NMI_Handler)            \
+    X(3, HardFault_Handler)      \
+    X(4, MemManage_Handler)      \
+    X(5, BusFault_Handler)       \
+    X(6, UsageFault_Handler)     \
+    X(11, SVC_Handler)           \
+    X(12, DebugMon_Handler)      \
+    X(14, PendSV_Handler)
+#define FWKIT_DECLARE_HANDLER(number, name) void name(void);
+FWKIT_CORE_EXCEPTIONS(FWKIT_DECLARE_HANDLER)
+FWKIT_INTERRUPTS(FWKIT_DECLARE_HANDLER)
+void SysTick_Handler(void);
+
 #ifdef __cplusplus
 }
 #endif

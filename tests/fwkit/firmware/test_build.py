@@ -87,7 +87,8 @@ def test_every_kind_of_code_links_together(cc, write, folder):
             int from_cxx(void), plain(void), preprocessed(void);
             int main(void) {
                 float x = from_object(from_syso(from_archive(from_bitcode(1))));
-                printf("%s %g %.4f %d %d %d\\n", WORD, x, sinf(x), from_cxx(), plain(), preprocessed());
+                printf("%s %g %.4f ", WORD, x, sinf(x));
+                printf("%d %d %d\\n", from_cxx(), plain(), preprocessed());
             }""",
         ),
         write(
@@ -250,3 +251,26 @@ def test_the_output_never_replaces_an_input(cli, write):
     source = write("app.c", "int main(void) { return 0; }")
     assert cli("build", source, "--board", "stm32f469disco", "-o", source).exit_code == 1
     assert "int main" in source.read_text()
+
+
+def test_cxx_overrides_a_handler_and_keeps_the_tick(write):
+    source = write(
+        "app.cpp",
+        """#include <fwkit/board.h>
+        static volatile int ticks;
+        void SysTick_Handler() { ticks = ticks + 1; fwkit_tick(); }
+        int main() { fwkit_millis(); fwkit_delay_us(3500); return 10 * ticks + fwkit_millis(); }""",
+    )
+    assert device.report(device.run([source])).exit_code == 33
+
+
+@pytest.mark.parametrize(("suffix", "format_"), [(".bin", "binary"), (".HEX", "ihex")])
+def test_a_hex_or_bin_output_holds_what_objcopy_extracts(suffix, format_, cli, write, folder):
+    source = write("app.c", "volatile int data = 5;\nint main(void) { return data; }")
+    for name in ("app.elf", f"app{suffix}"):
+        assert cli("build", source, "--board", "stm32f469disco", "-o", folder / name).exit_code == 0
+    copy = ["arm-none-eabi-objcopy", "-O", "binary"]
+    subprocess.run([*copy, "app.elf", "expected"], cwd=folder, check=True)
+    subprocess.run([*copy, "-I", format_, f"app{suffix}", "actual"], cwd=folder, check=True)
+    actual, expected = ((folder / name).read_bytes() for name in ("actual", "expected"))
+    assert actual.replace(b"\xff", b"\0") == expected.replace(b"\xff", b"\0")  # padding is either

@@ -10,6 +10,7 @@ from PIL import Image
 
 from fwkit.artwork import DEMO, load_artwork
 from fwkit.firmware.build import build_firmware
+from fwkit.firmware.options import BuildOptions
 from fwkit.raster.pixels import to_image
 from fwkit.raster.render import render
 from tests.boards import device
@@ -174,3 +175,23 @@ def test_artwork_that_cannot_be_told_apart_or_chosen_from_is_refused(cli, logo, 
 
     assert "would both be logo_scene in C" in failure(tmp_path / "old" / "logo.svg")
     assert "the built-in viewer draws one piece of artwork" in failure(tmp_path / "icon.svg")
+
+
+def test_changed_artwork_or_a_picture_that_it_links_to_is_imported_again(tmp_path):
+    art = tmp_path / "art.svg"
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><image href="p.png" {}/></svg>'
+    builds = []
+    for colour, width in [("red", 8), ("red", 8), ("blue", 8), ("blue", 4)]:
+        Image.new("RGB", (2, 2), colour).save(tmp_path / "p.png")
+        art.write_text(svg.format(f'width="{width}" height="8"'))
+        builds.append(device.build([art]).path)
+        assert load_artwork(art).scene.data in builds[-1].read_bytes()
+    assert len(set(builds)) == 3
+
+
+def test_a_picture_too_wide_for_the_display_is_drawn_with_a_warning(logo):
+    firmware = build_firmware([logo], "stm32f469disco", options=BuildOptions(size=(2048, 8)))
+    chip = device.load(firmware)
+    chip.run()
+    assert firmware.warnings == ("the picture is too wide for the display, which stays dark",)
+    assert (device.report(chip).state, frame(chip).shape) == (device.FINISHED, (8, 2048))
