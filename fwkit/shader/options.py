@@ -26,5 +26,5 @@ class TranslateOptions:
     specialisations: Mapping[int, str | int | float | bool] = field(default_factory=dict)
     # The workgroup size of kernels that do not state one.
     local_size: tuple[int, int, int] | None = None
-    # Whether the target has the Armv7E-M DSP instructions.
-    dsp: bool = True
+    # Whether to leave out the copies of the code that are specialised for speed.
+    small: bool = False

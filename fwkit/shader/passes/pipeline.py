@@ -4,6 +4,7 @@ from fwkit.shader.frontend.entry import LoweredEntry
 from fwkit.shader.interface import EntryPoint
 from fwkit.shader.ir.values import Function
 from fwkit.shader.passes.ambients import pass_ambients
+from fwkit.shader.passes.bounds import hoist_checks
 from fwkit.shader.passes.entry_points import Rows, fwkit_entry_points, gio_entry_points
 from fwkit.shader.passes.expansion import expand
 from fwkit.shader.passes.inlining import callees_first, inline_calls
@@ -21,9 +22,16 @@ def compile_entry(
     pass_ambients(invocation)
     barriers = sum(instruction.op == "barrier" for instruction in invocation.instructions())
     workgroup = Workgroup(dispatch.local_size, dispatch.shared_bytes, lowered.is_kernel)
+    copy = None
+    if options.checked:
+        copy = hoist_checks(invocation, dispatch.local_size, may_copy=not options.small)
     row = build_row(invocation, workgroup)
-    rows = Rows(row.function)
-    workspace_bytes = row.workspace_bytes
+    rows, workspace_bytes = Rows(row.function), row.workspace_bytes
+    if copy:
+        fast = build_row(copy.invocation, workgroup)
+        row.function.name, row.function.placement = "checked_row", "cold"
+        rows = Rows(row.function, fast.function, copy.is_in_bounds)
+        workspace_bytes = max(workspace_bytes, fast.workspace_bytes)
     if workspace_bytes > MAX_WORKGROUP_BYTES:
         assert invocation.location
         construct = f"a workgroup that needs {workspace_bytes} bytes of memory"

@@ -1,0 +1,279 @@
+"""Finds what an index can be across a span of workgroups, as code that is run before them.
+
+The ends of each interval are expressions of what is fixed for a dispatch: push constants,
+sizes of buffers, the span itself. Conditions that lead to a block narrow them, and a loop's
+counter is bounded by guessing an interval and checking that one iteration stays inside it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.cloning import recompute
+from fwkit.shader.ir.folding import COMPARISONS, OPPOSITES
+from fwkit.shader.ir.graph import defining_blocks, dominators
+from fwkit.shader.ir.values import (
+    FALSE,
+    I1,
+    I32,
+    I64,
+    TRUE,
+    Ambient,
+    Block,
+    Constant,
+    Function,
+    Instruction,
+    Value,
+)
+from fwkit.shader.passes.intervals import (
+    SIGNED,
+    UNSIGNED,
+    Arithmetic,
+    End,
+    Interval,
+    anything,
+    between,
+    fixed,
+)
+from fwkit.shader.passes.uniformity import invariant_values
+
+# Past these, a value may be anything.
+_MAX_DEPTH = 24
+_MAX_STEPS = 20_000
+_MAX_FACTS = 32
+# A table that is indexed by a byte is likely to have all its entries.
+_MAX_LIKELY_INDEX = 255
+
+
+class Fact(NamedTuple):
+    comparison: str
+    left: Value
+    right: Value
+
+
+Facts = tuple[Fact, ...]
+
+
+def facts_of(condition: Value, holds: bool) -> Iterator[Fact]:
+    """Yield the comparisons of words that follow from a condition's outcome."""
+    pending = [(condition, holds)]
+    for _ in range(_MAX_FACTS):
+        if not pending:
+            return
+        condition, holds = pending.pop()
+        if not isinstance(condition, Instruction) or condition.type is not I1:
+            continue
+        op, operands = condition.op, condition.operands
+        if op == ("and" if holds else "or"):
+            pending += [(operand, holds) for operand in operands]
+        elif op == "xor" and operands[1] is TRUE:
+            pending.append((operands[0], not holds))
+        elif op in COMPARISONS and operands[0].type is I32:
+            yield Fact(op, *operands) if holds else Fact(OPPOSITES[op], *operands[::-1])
+
+
+@dataclass(frozen=True)
+class Span:
+    """The workgroups from `first` up to before `end` in x. Their y and z are ambient."""
+
+    first: Value
+    end: Value
+    local_size: tuple[int, int, int]
+
+
+def _is_fixed_in_span(ambient: Ambient) -> bool:
+    return ambient.kind != "local_id" and ambient[:2] != ("group_id", 0)
+
+
+class Ranges:
+    def __init__(self, function: Function, b: Builder, span: Span) -> None:
+        self.b = b
+        self.math = Arithmetic(b)
+        self.span = span
+        self.tree = dominators(function)
+        self.homes = defining_blocks(function)
+        self.invariant = invariant_values(function, _is_fixed_in_span)
+        self._copies: dict[Value, Value] = {}
+        self._known: dict[tuple[Value, Facts], Interval] = {}
+        self._guesses: dict[Value, Interval] = {}
+        self._depth = self._steps = 0
+        self._read_unsigned = {
+            operand
+            for instruction in function.instructions()
+            if instruction.op in ("ult", "ule")
+            for operand in instruction.operands
+        }
+        self.facts: dict[Block, Facts] = {}
+        for block in self.tree.order:
+            sources = self.tree.predecessors[block]
+            if len(sources) == 1:
+                self.facts[block] = self._on_edge(sources[0], block)
+            else:
+                self.facts[block] = self.facts.get(self.tree.parent[block], ())
+
+    def _on_edge(self, source: Block, target: Block) -> Facts:
+        terminator = source.terminator
+        if terminator.op != "branch":
+            return self.facts[source]
+        new = facts_of(terminator.operands[0], terminator.blocks[0] is target)
+        return (*self.facts[source], *new)[-_MAX_FACTS:]
+
+    def guarantee(self, check: Value, block: Block) -> Value:
+        """Return a test, made before the span runs, which passes only if `check` always holds.
+
+        The test is FALSE where it would hardly ever pass.
+        """
+        if check in self.invariant:
+            return recompute(self.b, check, self._copies)
+        if not isinstance(check, Instruction) or check.op != "ult":
+            return FALSE
+        index, count = check.operands
+        facts = self.facts[block]
+        if Fact("ult", index, count) in facts:
+            return TRUE
+        if count not in self.invariant or index.type is not I32:
+            return FALSE
+        interval = self.interval(index, facts)
+        length = End(self.b.resize(recompute(self.b, count, self._copies), I64), *UNSIGNED)
+        if isinstance(count, Constant):
+            length = fixed(count.bits)
+        test = self.math.contains(Interval(fixed(0), self.math.minus(length, fixed(1))), interval)
+        return test if test is TRUE or not (interval.low.loose or interval.high.loose) else FALSE
+
+    def interval(self, value: Value, facts: Facts) -> Interval:
+        if isinstance(value, Constant):
+            return between(value.signed, value.signed)
+        if (value, facts) not in self._known:
+            self._steps += 1
+            if self._depth >= _MAX_DEPTH or self._steps > _MAX_STEPS:
+                return anything()
+            self._depth += 1
+            interval = self._unconditional(value, facts)
+            if interval.magnitude >= 1 << 62:
+                interval = self.math.within(interval, SIGNED)
+            for position, fact in enumerate(facts):
+                if value in fact[1:] and value not in self.invariant:
+                    interval = self._narrowed(value, interval, fact, facts[:position])
+            self._known[value, facts] = interval
+            self._depth -= 1
+        return self._known[value, facts]
+
+    def _narrowed(self, value: Value, interval: Interval, fact: Fact, earlier: Facts) -> Interval:
+        math, op = self.math, fact.comparison
+        other = fact.right if value is fact.left else fact.left
+        if op == "ne":
+            if not (isinstance(other, Constant) and other.bits == 0 and interval.low.least >= 0):
+                return interval
+            op, fact = "ult", Fact("ult", other, value)
+        period = UNSIGNED if op[0] == "u" else SIGNED
+        bound = self.interval(other, earlier)
+        if op == "eq":
+            return interval if bound.low.loose or bound.high.loose else bound
+        interval, bound = math.within(interval, period), math.within(bound, period)
+        gap = fixed(op.endswith("lt"))
+        if value is fact.left:
+            return Interval(interval.low, math.cap(interval.high, math.minus(bound.high, gap)))
+        return Interval(math.floor(interval.low, math.plus(bound.low, gap)), interval.high)
+
+    def _unconditional(self, value: Value, facts: Facts) -> Interval:
+        assert isinstance(value, Instruction)
+        if value in self._guesses:
+            return self._guesses[value]
+        if value.op == "ambient" and value not in self.invariant:
+            if value.attribute.kind == "local_id":
+                return between(0, self.span.local_size[value.attribute.index] - 1)
+            ids = (self.span.first, self.b.sub(self.span.end, 1))
+            return Interval(*(End(self.b.resize(id, I64), *UNSIGNED) for id in ids))
+        if value in self.invariant:
+            exact = End(self.b.resize(recompute(self.b, value, self._copies), I64, True), *SIGNED)
+            return Interval(exact, exact)
+        if value.op == "phi":
+            return self._phi(value)
+        if value.op == "zext":
+            most = value.operands[0].type.mask
+            return Interval(fixed(0), fixed(most, loose=most > _MAX_LIKELY_INDEX))
+        if value.op == "select":
+            condition, *arms = value.operands
+            ways = [(*facts, *facts_of(condition, holds)) for holds in (True, False)]
+            return self.math.hull(*map(self.interval, arms, ways))
+        if len(value.operands) == 2 and all(operand.type is I32 for operand in value.operands):
+            return self._binary(value, facts)
+        return anything()
+
+    def _binary(self, value: Instruction, facts: Facts) -> Interval:
+        math, op, (left, right) = self.math, value.op, value.operands
+        a, b = self.interval(left, facts), self.interval(right, facts)
+        number = right.bits if isinstance(right, Constant) else None
+        match op:
+            case "add":
+                return Interval(math.plus(a.low, b.low), math.plus(a.high, b.high))
+            case "sub":
+                low = math.minus(a.low, b.high)
+                if Fact("ule", right, left) in facts or Fact("ult", right, left) in facts:
+                    a, b = math.within(a, UNSIGNED), math.within(b, UNSIGNED)
+                    low = math.floor(math.minus(a.low, b.high), fixed(0))
+                return Interval(low, math.minus(a.high, b.low))
+            case "mul":
+                return math.product(a, b)
+            case "shl" if number is not None:
+                return math.product(a, between(1 << number, 1 << number))
+            case "lshr" | "udiv" if number is not None:
+                divisor = 1 << number if op == "lshr" else number
+                return math.quotient(math.within(a, UNSIGNED), divisor)
+            case "ashr" | "sdiv" if number is not None and number <= SIGNED[1]:
+                a = math.within(a, SIGNED)
+                quotient = math.quotient(a, 1 << number if op == "ashr" else number)
+                return math.provided(math.at_most(fixed(0), a.low), quotient, anything())
+            case "lshr" | "udiv":
+                return Interval(fixed(0), math.within(a, UNSIGNED).high)
+            case "and":
+                high = math.cap(math.within(a, UNSIGNED).high, math.within(b, UNSIGNED).high)
+                is_wide_mask = number is not None and number > _MAX_LIKELY_INDEX and a.high.loose
+                return Interval(fixed(0), fixed(number, True) if is_wide_mask and number else high)
+            case "urem":
+                return Interval(fixed(0), math.minus(math.within(b, UNSIGNED).high, fixed(1)))
+            case "or" | "xor" if min(a.low.least, b.low.least) >= 0:
+                return Interval(fixed(0), math.plus(a.high, b.high))
+            case "umin" | "smin" | "umax" | "smax":
+                a, b = (math.within(x, UNSIGNED if op[0] == "u" else SIGNED) for x in (a, b))
+                hull = math.hull(a, b)
+                if op.endswith("min"):
+                    return Interval(hull.low, math.cap(a.high, b.high))
+                return Interval(math.floor(a.low, b.low), hull.high)
+        return anything()
+
+    def _phi(self, phi: Instruction) -> Interval:
+        math, block = self.math, self.homes[phi]
+        entering, repeating = [], []
+        for source, operand in zip(phi.blocks, phi.operands, strict=True):
+            is_back_edge = self.tree.position[source] >= self.tree.position[block]
+            (repeating if is_back_edge else entering).append((operand, self._on_edge(source, block)))
+        start = reduce(math.hull, (self.interval(*incoming) for incoming in entering))
+        if not repeating:
+            return start
+        start = math.within(start, SIGNED)
+        guess = self._guess(phi, start, repeating[0][0])
+        if guess is None:
+            return anything()
+        # What is found under the guess holds only if the guess does.
+        outer, self._known = self._known, {}
+        self._guesses[phi] = guess
+        reached = reduce(math.hull, (self.interval(*incoming) for incoming in repeating), start)
+        del self._guesses[phi]
+        self._known = outer
+        return math.provided(math.contains(guess, reached), reached, anything())
+
+    def _guess(self, phi: Instruction, start: Interval, step: Value) -> Interval | None:
+        """Guess that a counter only rises from its start, or only falls."""
+        if not isinstance(step, Instruction) or phi not in step.operands:
+            return None
+        amount = step.operands[-1]
+        is_negative = isinstance(amount, Constant) and amount.signed < 0
+        if step.op in ("add", "mul", "shl") and not is_negative:
+            return Interval(start.low, anything().high)
+        if step.op not in ("add", "sub", "lshr", "ashr", "udiv", "sdiv"):
+            return None
+        stays_positive = step.op not in ("add", "sub") or phi in self._read_unsigned
+        return Interval(fixed(0) if stays_positive else anything().low, start.high)
