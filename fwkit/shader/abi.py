@@ -49,7 +49,8 @@ IMAGES = {
     "gio": Descriptor(Bytes(64, 80), Bytes(16, 16), _after_pointer(*_EXTENT)),
 }
 
-# Values of fwkit_image.format, beside 0 for the format that the shader declares.
+# Values of fwkit_image.format.
+IMAGE_DECLARED = 0
 IMAGE_RGB565 = 1
 IMAGE_ARGB8888 = 2
 IMAGE_A8 = 3
@@ -65,6 +66,7 @@ GIO_PUSH_CONSTANTS = Bytes(108, 124)
 GIO_PUSH_CONSTANT_BYTES = 128
 
 ARGUMENTS = Access(("arguments",), read_only=True, pure=True)
+PIXEL_FORMAT = ARGUMENTS._replace(space=("arguments", "pixel format"))
 
 
 def read_argument(b: Builder, type: Type, address: Value, offset: Bytes) -> Value:

@@ -28,3 +28,5 @@ class TranslateOptions:
     local_size: tuple[int, int, int] | None = None
     # Whether to leave out the copies of the code that are specialised for speed.
     small: bool = False
+    # Whether to use the DSP instructions of Armv7E-M. The result cannot be printed as C.
+    dsp: bool = False

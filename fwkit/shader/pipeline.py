@@ -5,6 +5,7 @@ the code calls and how much stack it takes.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from fwkit.errors import ShaderError
 from fwkit.shader import codegen, llvm_process, metadata, screening
@@ -69,7 +70,8 @@ def make_product(request: Request) -> Product:
     if uses_llvm:
         llvm_process.start()
     fused = [(module.source_name, module.spirv) for module in others]
-    translation = translate(first.spirv, request.options, fused)
+    options = replace(request.options, small=request.optimization in ("0", "s"), dsp=uses_llvm)
+    translation = translate(first.spirv, options, fused)
     if uses_llvm:
         try:
             return _through_llvm(request, translation)

@@ -65,20 +65,22 @@ def translate(
     functions: list[Function] = []
     entry_points: list[EntryPoint] = []
     symbols: set[str] = set()
+    warnings = _unused_specialisations([module, *later], options)
     for entry in entries:
         is_plain = entry.name in ("main", options.name)
         symbol = options.name if is_plain else f"{options.name}_{identifier(entry.name, 'entry')}"
         try:
             lowered = lower_entry([(module, entry), *chain], options)
-            record, compiled = compile_entry(lowered, entry.name, unique(symbol, symbols))
+            compiled = compile_entry(lowered, entry.name, unique(symbol, symbols))
         except RecursionError:
             raise unsupported(module.location, "nesting declarations so deeply") from None
-        entry_points.append(record)
-        functions += compiled
+        entry_points.append(compiled.record)
+        functions += compiled.functions
+        warnings += compiled.warnings
     dialect = "kernel" if module.is_kernel else "shader"
     interface = ShaderInterface(options.name, options.abi, dialect, tuple(entry_points))
     program = name_program(interface, functions, options.debug)
-    return Translation(program, _unused_specialisations([module, *later], options))
+    return Translation(program, tuple(warnings))
 
 
 def _read(binary: bytes, name: str) -> spirv.Module:
@@ -113,12 +115,10 @@ def _only(module: spirv.Module, entries: list[spirv.EntryPoint]) -> spirv.EntryP
     return entries[0]
 
 
-def _unused_specialisations(
-    modules: list[spirv.Module], options: TranslateOptions
-) -> tuple[str, ...]:
+def _unused_specialisations(modules: list[spirv.Module], options: TranslateOptions) -> list[str]:
     known = {found.get("SpecId") for module in modules for found in module.decorations.values()}
-    return tuple(
+    return [
         f"{options.source_name}: warning: no specialisation constant has the id {id}"
         for id in options.specialisations
         if (id,) not in known
-    )
+    ]

@@ -255,6 +255,8 @@ class Lowering:
 
     def assemble_pointer(self, type: Type, parts: Sequence[Value]) -> Pointer:
         """Make a `Pointer` of the scalars that one is passed around as."""
+        if self.stage.dispatch.is_fused and type.storage == "PhysicalStorageBuffer":
+            raise self.unsupported("fusing a shader that uses buffer references")
         target = self.types[type.target]
         pointer = Pointer(parts[0], target, Access(_SPACES.get(type.storage, ("buffer",))))
         checked = self.options.checked and not self.module.is_kernel
@@ -268,7 +270,7 @@ class Lowering:
 
     def _take_apart(self, pointer: Pointer, type: Type) -> list[Value]:
         b = self.b
-        if pointer.resource:
+        if pointer.touch:
             raise self.unsupported("fusing a shader that passes on a pointer into a buffer")
         if pointer.descriptor:
             raise self.unsupported("passing on a pointer to an array of descriptors")

@@ -66,7 +66,7 @@ def coordinate_count(image: Image, location: Location) -> int:
 def decode(b: Builder, encoding: str, width: int, bits: Value) -> Value:
     """Return a channel's value, given its bits extended to at least a word."""
     if encoding == "unorm":
-        return b.mul(b.convert(bits, F32), 1 / ((1 << width) - 1))
+        return b.emit("from_unorm", F32, (bits,), (1 << width) - 1)
     if encoding == "snorm":
         most = (1 << (width - 1)) - 1
         return b.mul(b.convert(b.binary("smax", bits, -most), F32, signed=True), 1 / most)
@@ -84,8 +84,7 @@ def encode(b: Builder, encoding: str, width: int, value: Value) -> Value:
         return b.bitcast(value, I32) if width == 32 else _small_float(b, width, value)
     most = (1 << (width - (encoding in ("snorm", "signed")))) - 1
     if encoding == "unorm":
-        rounded = b.convert(b.add(b.mul(value, most), 0.5), I32, signed=True)
-        return b.binary("smin", b.binary("smax", rounded, 0), most)
+        return b.emit("to_unorm", I32, (value,), most)
     if encoding == "snorm":
         scaled = b.call_runtime("fwkit_rint_f32", F32, b.mul(value, most))
         return b.binary("smin", b.binary("smax", b.convert(scaled, I32, True), -most), most)

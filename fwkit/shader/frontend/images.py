@@ -11,9 +11,10 @@ from fwkit.shader import abi
 from fwkit.shader.frontend import formats
 from fwkit.shader.frontend.context import Lowered, Lowering, handles
 from fwkit.shader.frontend.formats import Format
-from fwkit.shader.frontend.pointers import Pointer
+from fwkit.shader.frontend.pointers import Pointer, Touch
+from fwkit.shader.frontend.resources import Slot
 from fwkit.shader.ir.builder import Builder
-from fwkit.shader.ir.values import F32, I32, INTEGERS, VOID, Access, Value, constant
+from fwkit.shader.ir.values import F32, I8, I32, INTEGERS, VOID, Access, Value, constant
 from fwkit.shader.spirv.binary import Instruction
 
 _TEXELS = Access(("buffer", ""))
@@ -55,7 +56,8 @@ def _locate(context: Lowering, instruction: Instruction, writes: bool) -> _Texel
     coordinates = [b.resize(c, I32, signed=True) for c in context.scalars(coordinates_id)[:count]]
     layout = dispatch.arguments.image
     if dispatch.is_fused:
-        b.append("touch", VOID, (descriptor, *coordinates), (None, writes, 0))
+        touch = Touch(_slot_of(context, image_id), context.stage.position, writes)
+        b.append("touch", VOID, coordinates, touch)
     if context.options.checked:
         for coordinate, side in zip(coordinates, ("width", "height", "depth")[:count], strict=True):
             inside = b.compare("ult", coordinate, layout.read(b, descriptor, side))
@@ -64,9 +66,20 @@ def _locate(context: Lowering, instruction: Instruction, writes: bool) -> _Texel
     for coordinate, step in zip(coordinates[1:], ("stride_bytes", "slice_bytes"), strict=False):
         row = b.offset(row, b.mul(coordinate, layout.read(b, descriptor, step)))
     format = formats.texel_format(name)
-    adapts = format == _RGBA8 and "format" in layout.fields
-    bound_format = layout.read(b, descriptor, "format") if adapts else None
+    bound_format = None
+    if format == _RGBA8 and "format" in layout.fields:
+        field = b.offset(descriptor, layout.fields["format"].value(b))
+        bound_format = b.load(I32, field, abi.PIXEL_FORMAT)
     return _Texel(b, format, row, coordinates[0], guard, bound_format)
+
+
+def _slot_of(context: Lowering, id: int) -> Slot:
+    while id not in context.stage.slots:
+        definition = context.module.definitions[id]
+        if definition.name not in ("OpLoad", "OpAccessChain", "OpCopyObject"):
+            raise context.unsupported("fusing a shader that passes an image on")
+        id = definition.operands[0]
+    return context.stage.slots[id]
 
 
 def _check_operands(context: Lowering, texel: _Texel, like: Value, extra: Sequence[int]) -> None:
@@ -117,6 +130,9 @@ def _load(texel: _Texel, format: Format) -> list[Value]:
     b, address = texel.b, texel.address(format.size_bytes)
     signed = format.encoding in ("signed", "snorm")
     width = format.widths[0]
+    if format.widths == _RGBA8.widths:
+        lanes = b.unpack(b.load(I32, address, _TEXELS, texel.guard), I8)
+        return [b.resize(lane, I32, signed) for lane in lanes]
     if len(set(format.widths)) == 1:
         places = [b.offset(address, offset) for offset in range(0, format.size_bytes, width // 8)]
         lanes = [b.load(INTEGERS[width], place, _TEXELS, texel.guard) for place in places]
@@ -132,6 +148,10 @@ def _load(texel: _Texel, format: Format) -> list[Value]:
 def _store(texel: _Texel, format: Format, bits: Sequence[Value]) -> None:
     b, address = texel.b, texel.address(format.size_bytes)
     width = format.widths[0]
+    if format.widths == _RGBA8.widths:
+        # One access, since each costs several cycles where a frame buffer lies.
+        b.store(address, b.pack([b.resize(x, I8) for x in bits]), _TEXELS, texel.guard)
+        return
     if len(set(format.widths)) == 1:
         for index, channel in enumerate(bits):
             place = b.offset(address, index * width // 8)

@@ -6,6 +6,7 @@ The count is the same for a whole dispatch, and the index is what range analysis
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from fwkit.shader.frontend.resources import Slot
 from fwkit.shader.ir import values as ir
@@ -18,6 +19,16 @@ ZERO = ir.constant(I32, 0)
 MAX_UNROLLED_SCALARS = 64
 # An element up to this size is in bounds or out of bounds as a whole.
 _WHOLE_ELEMENT_BYTES = 64
+
+
+class Touch(NamedTuple):
+    """An access to a buffer or an image by one shader of a fused chain."""
+
+    resource: Slot
+    stage: int
+    writes: bool = False
+    # How far it reaches: bytes of a buffer, or one texel.
+    size: int = 1
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class Pointer:
     # While it points to a whole array of descriptors: the variable's id.
     descriptor: int = 0
     # When shaders are fused: the buffer or image that it leads into.
-    resource: Slot | None = None
+    touch: Touch | None = None
 
     def address(self, b: Builder) -> Value:
         return b.offset(self.base, self.offset)
@@ -118,9 +129,9 @@ def _prepare(b: Builder, pointer: Pointer, writes: bool) -> tuple[Value, Access,
         raise ValueError("it accesses a whole array of descriptors")
     pointer = pointer.verified(b)
     type, access = pointer.type, pointer.access
-    if pointer.resource:
-        detail = (pointer.resource, writes, type.size_bytes)
-        b.append("touch", ir.VOID, (pointer.offset,), detail)
+    if pointer.touch:
+        touch = pointer.touch._replace(writes=writes, size=type.size_bytes)
+        b.append("touch", ir.VOID, (pointer.offset,), touch)
     alignment = min(access.alignment, type.word) if type.is_aligned else 1
     pure = access.pure and isinstance(pointer.offset, Constant)
     return pointer.address(b), access._replace(alignment=alignment, pure=pure), pointer.guard

@@ -10,7 +10,7 @@ from fwkit.shader import abi
 from fwkit.shader.frontend import pointers
 from fwkit.shader.frontend.builtins import builtin_values
 from fwkit.shader.frontend.context import LOCAL, Lowered, Lowering, Snapshot, handles
-from fwkit.shader.frontend.pointers import MAX_UNROLLED_SCALARS, Pointer
+from fwkit.shader.frontend.pointers import MAX_UNROLLED_SCALARS, Pointer, Touch
 from fwkit.shader.frontend.resources import descriptor_type
 from fwkit.shader.ir.values import I32, PTR, TRUE, Access, Data, Value, constant
 from fwkit.shader.spirv.binary import Instruction
@@ -195,5 +195,5 @@ def _open_descriptor(context: Lowering, descriptor: Pointer) -> Pointer:
         limit=b.select(descriptor.guard, layout.read(b, address, "size_bytes"), 0),
         checked=checked,
         may_overrun=checked,
-        resource=slot if dispatch.is_fused else None,
+        touch=Touch(slot, context.stage.position) if dispatch.is_fused else None,
     )

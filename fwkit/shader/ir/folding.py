@@ -244,6 +244,8 @@ def _undo_conversion(
         # Physical64 kernels compute addresses in 64 bits, of which the chip needs the low half.
         if source.op in ("add", "mul") and isinstance(source.operands[1], Constant):
             return b.binary(source.op, b.resize(original, type), source.operands[1].bits)
+    if op == "to_unorm" and source.op == "from_unorm" and source.attribute == detail:
+        return original
     if op == "bitcast" and source.op == "bitcast":
         return b.bitcast(original, type)
     if op == "inttoptr" and source.op == "ptrtoint" and source.type.bits >= 32:

@@ -15,7 +15,7 @@ Operations, by group:
     float     fadd fsub fmul fdiv fneg fabs
     compare   eq ne ult ule slt sle, and feq flt fle, which are false for a NaN
     convert   zext sext trunc fpext fptrunc sitofp uitofp fptosi fptoui bitcast
-              ptrtoint inttoptr
+              ptrtoint inttoptr, and from_unorm and to_unorm, between 0 to 1 and 0 to a maximum
     lanes     pack (8- or 16-bit lanes into a word), lane (one of them out of it),
               dsp (an Armv7E-M instruction that works on whole words)
     other     select, phi, offset (a pointer plus signed bytes), runtime (a pure call)

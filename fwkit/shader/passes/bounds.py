@@ -86,7 +86,9 @@ def hoist_checks(
         values: dict[Value, Value] = {}
         copy = FastCopy(copy_function(function, values), test)
         removed = {
-            values[access]: [values.get(c, c) for c in proven.get(access, []) + assumed.get(access, [])]
+            values[access]: [
+                values.get(c, c) for c in proven.get(access, []) + assumed.get(access, [])
+            ]
             for access in (*proven, *assumed)
         }
         _remove_checks(copy.invocation, removed)

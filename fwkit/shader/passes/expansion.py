@@ -1,4 +1,4 @@
-"""The last pass: spells out guards and lanes in operations that both printers have."""
+"""The last pass: spells out guards, lanes and unorms in operations that both printers have."""
 
 from functools import reduce
 
@@ -60,6 +60,12 @@ def _add(b: Builder, instruction: Instruction, replacements: dict[Value, Value])
         width = operands[0].type.bits
         lanes = [b.binary("shl", b.resize(x, type), i * width) for i, x in enumerate(operands)]
         replacements[instruction] = reduce(b.or_, lanes)
+    elif instruction.op == "from_unorm":
+        replacements[instruction] = b.mul(b.convert(operands[0], type), 1 / instruction.attribute)
+    elif instruction.op == "to_unorm":
+        most = instruction.attribute
+        rounded = b.convert(b.add(b.mul(operands[0], most), 0.5), type, signed=True)
+        replacements[instruction] = b.binary("smin", b.binary("smax", rounded, 0), most)
     elif instruction.op != "fresh":
         b.block.instructions.append(instruction)
 

@@ -1,5 +1,7 @@
 """The order of the passes, from the lowered code of one invocation to the exported functions."""
 
+from dataclasses import dataclass
+
 from fwkit.shader.frontend.entry import LoweredEntry
 from fwkit.shader.interface import EntryPoint
 from fwkit.shader.ir.values import Function
@@ -7,31 +9,34 @@ from fwkit.shader.passes.ambients import pass_ambients
 from fwkit.shader.passes.bounds import hoist_checks
 from fwkit.shader.passes.entry_points import Rows, fwkit_entry_points, gio_entry_points
 from fwkit.shader.passes.expansion import expand
+from fwkit.shader.passes.fusion import fuse
 from fwkit.shader.passes.inlining import callees_first, inline_calls
+from fwkit.shader.passes.packing import pack_lanes
+from fwkit.shader.passes.pixel_formats import build_specialised_row
 from fwkit.shader.passes.workgroup import Workgroup, build_row
 from fwkit.shader.spirv.diagnostics import MAX_WORKGROUP_BYTES, unsupported
 
 
-def compile_entry(
-    lowered: LoweredEntry, name: str, symbol: str
-) -> tuple[EntryPoint, list[Function]]:
+@dataclass(frozen=True)
+class CompiledEntry:
+    record: EntryPoint
+    # A function comes after those that it calls.
+    functions: list[Function]
+    warnings: list[str]
+
+
+def compile_entry(lowered: LoweredEntry, name: str, symbol: str) -> CompiledEntry:
     dispatch = lowered.dispatch
     options = dispatch.options
-    invocation = lowered.stages[0]
-    inline_calls(invocation)
-    pass_ambients(invocation)
+    for stage in lowered.stages:
+        inline_calls(stage)
+        pass_ambients(stage)
+    invocation, warnings = lowered.stages[0], list[str]()
+    if dispatch.is_fused:
+        invocation, warnings = fuse(lowered.stages, dispatch.local_size)
     barriers = sum(instruction.op == "barrier" for instruction in invocation.instructions())
-    workgroup = Workgroup(dispatch.local_size, dispatch.shared_bytes, lowered.is_kernel)
-    copy = None
-    if options.checked:
-        copy = hoist_checks(invocation, dispatch.local_size, may_copy=not options.small)
-    row = build_row(invocation, workgroup)
-    rows, workspace_bytes = Rows(row.function), row.workspace_bytes
-    if copy:
-        fast = build_row(copy.invocation, workgroup)
-        row.function.name, row.function.placement = "checked_row", "cold"
-        rows = Rows(row.function, fast.function, copy.is_in_bounds)
-        workspace_bytes = max(workspace_bytes, fast.workspace_bytes)
+
+    rows, workspace_bytes = _build_rows(invocation, lowered)
     if workspace_bytes > MAX_WORKGROUP_BYTES:
         assert invocation.location
         construct = f"a workgroup that needs {workspace_bytes} bytes of memory"
@@ -39,7 +44,10 @@ def compile_entry(
     exported = (gio_entry_points if options.abi == "gio" else fwkit_entry_points)(symbol, rows)
     functions = list(dict.fromkeys(f for root in exported for f in callees_first(root)))
     for function in functions:
+        if options.dsp:
+            pack_lanes(function)
         expand(function)
+
     record = EntryPoint(
         name=name,
         symbol=symbol,
@@ -50,4 +58,21 @@ def compile_entry(
         shared_bytes=dispatch.shared_bytes,
         barriers=barriers,
     )
-    return record, functions
+    return CompiledEntry(record, functions, warnings)
+
+
+def _build_rows(invocation: Function, lowered: LoweredEntry) -> tuple[Rows, int]:
+    dispatch = lowered.dispatch
+    options = dispatch.options
+    workgroup = Workgroup(dispatch.local_size, dispatch.shared_bytes, lowered.is_kernel)
+    copy = None
+    if options.checked:
+        copy = hoist_checks(invocation, dispatch.local_size, may_copy=not options.small)
+    if not copy:
+        row = (build_row if options.small else build_specialised_row)(invocation, workgroup)
+        return Rows(row.function), row.workspace_bytes
+    fast = build_specialised_row(copy.invocation, workgroup)
+    checked = build_row(invocation, workgroup)
+    checked.function.name, checked.function.placement = "checked_row", "cold"
+    rows = Rows(checked.function, fast.function, copy.is_in_bounds)
+    return rows, max(fast.workspace_bytes, checked.workspace_bytes)

@@ -249,7 +249,9 @@ class Ranges:
         entering, repeating = [], []
         for source, operand in zip(phi.blocks, phi.operands, strict=True):
             is_back_edge = self.tree.position[source] >= self.tree.position[block]
-            (repeating if is_back_edge else entering).append((operand, self._on_edge(source, block)))
+            (repeating if is_back_edge else entering).append(
+                (operand, self._on_edge(source, block))
+            )
         start = reduce(math.hull, (self.interval(*incoming) for incoming in entering))
         if not repeating:
             return start

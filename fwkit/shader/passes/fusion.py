@@ -1,0 +1,235 @@
+"""Joins a chain of shaders, so that one invocation runs them all for its own item.
+
+Separate dispatches finish one shader for every item before the next starts. The results are
+the same only if, wherever one shader writes a resource that another uses, each invocation
+keeps to an item of its own. That is checked here, on the addresses written as polynomials.
+
+LLVM then forwards each store to the next shader's load. The store itself stays unless it is
+overwritten, because the caller may read any buffer afterwards.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+from fwkit.shader.frontend.pointers import Touch
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.cloning import inline
+from fwkit.shader.ir.graph import reachable
+from fwkit.shader.ir.values import I32, Argument, Block, Constant, Function, Instruction, Value
+from fwkit.shader.passes.inlining import contains
+from fwkit.shader.passes.promote import optimise
+from fwkit.shader.passes.ranges import Ranges, Span
+from fwkit.shader.passes.simplify import remove_dead_code
+from fwkit.shader.passes.uniformity import invariant_values, varying_values
+from fwkit.shader.spirv.diagnostics import refusal
+
+# Coefficients by the product that each multiplies. A product is the sorted numbers of its
+# factors, so the empty one holds the constant term.
+Polynomial = dict[tuple[int, ...], int]
+
+_IDS = ("local_id", "group_id")
+_MAX_TERMS = 32
+_HINT = "run the shaders as separate dispatches"
+
+
+@dataclass(frozen=True)
+class _Use:
+    touch: Touch
+    instruction: Instruction
+    # For each coordinate, the terms that say which item it is. None if they cannot.
+    item: tuple[Polynomial, ...] | None
+    # For each coordinate, how far it reaches from there: from a start up to before an end.
+    extents: tuple[tuple[int, int], ...]
+
+
+def fuse(
+    stages: Sequence[Function], local_size: tuple[int, int, int]
+) -> tuple[Function, list[str]]:
+    """Return one function that runs simplified stages in turn, and any warnings."""
+    with_barriers = [stage for stage in stages if contains(stage, "barrier")]
+    for stage in with_barriers[:-1]:
+        _require_all_at_barriers(stage)
+    fused = Function("invocation", location=stages[0].location)
+    b = Builder(fused)
+    for stage in stages:
+        inline(b, stage)
+    b.return_()
+    optimise(fused)
+    uses = _Addresses(fused, local_size).uses()
+    for resource in dict.fromkeys(use.touch.resource for use in uses):
+        _check([use for use in uses if use.touch.resource is resource])
+    for block in fused.blocks:
+        block.instructions = [i for i in block.instructions if i.op != "touch"]
+    remove_dead_code(fused)
+    return fused, _unconnected(stages, [use.touch for use in uses])
+
+
+def _require_all_at_barriers(stage: Function) -> None:
+    """An invocation that left early would run ahead to the barriers of the next shader."""
+    varying = varying_values(stage)
+    waiting = {
+        block for block in stage.blocks if any(i.op == "barrier" for i in block.instructions)
+    }
+    for block in stage.blocks:
+        if block.successors and block.terminator in varying:
+            ways = (reachable([to], lambda b: b.successors, waiting) for to in block.successors)
+            if len({frozenset(way & waiting) for way in ways}) > 1:
+                text = "cannot fuse: whether an invocation reaches a barrier depends on this"
+                assert block.terminator.location
+                raise refusal(block.terminator.location, text, _HINT)
+
+
+def _check(uses: list[_Use]) -> None:
+    """Refuse the uses of one resource if their order across invocations could matter."""
+    pairs = [
+        (write, other)
+        for write, other in permutations(
+            {(u.touch, repr(u.item), u.extents): u for u in uses}.values(), 2
+        )
+        if write.touch.writes and write.touch.stage != other.touch.stage
+    ]
+    for write, other in pairs:
+        if write.item is not None and write.item == other.item and _within_item(write, other):
+            continue
+        name = write.touch.resource.parameter.name
+        verb = "writes" if other.touch.writes else "reads"
+        if write.item is None or other.item is None:
+            reason = "at an index that may belong to another invocation"
+        else:
+            reason = "at a neighbour's item"
+        culprit, witness = (write, other) if write.item is None else (other, write)
+        actions = ("writes", verb) if culprit is write else (verb, "writes")
+        assert culprit.instruction.location
+        text = (
+            f"cannot fuse: this {actions[0]} {name} {reason}, "
+            f"and {witness.instruction.location} {actions[1]} it"
+        )
+        raise refusal(culprit.instruction.location, text, _HINT)
+
+
+def _within_item(a: _Use, b: _Use) -> bool:
+    """Whether two uses of one item stay closer together than any two items are."""
+    assert a.item
+    for terms, (a_start, a_end), (b_start, b_end) in zip(
+        a.item, a.extents, b.extents, strict=False
+    ):
+        spacing = math.gcd(*(number for factors, number in terms.items() if _has_id(factors)))
+        if spacing and max(a_end, b_end) - min(a_start, b_start) > spacing:
+            return False
+    return True
+
+
+def _has_id(factors: tuple[int, ...]) -> bool:
+    return any(factor < 0 for factor in factors)
+
+
+def _unconnected(stages: Sequence[Function], touches: list[Touch]) -> list[str]:
+    warnings = []
+    for position, stage in enumerate(stages[1:], 1):
+        written = {touch.resource for touch in touches if touch.writes and touch.stage < position}
+        if not any(t.stage == position and not t.writes and t.resource in written for t in touches):
+            assert stage.location
+            warnings.append(
+                f"{stage.location.file}: warning: it reads nothing that an earlier shader writes; "
+                "fused shaders share the resources that have the same binding"
+            )
+    return warnings
+
+
+class _Addresses:
+    """Writes the coordinates of each access as polynomials. An ID's number is negative."""
+
+    def __init__(self, function: Function, local_size: tuple[int, int, int]) -> None:
+        self.function = function
+        self.local_size = local_size
+        self.fixed = invariant_values(function, lambda ambient: ambient.kind not in _IDS)
+        span = Span(Argument(I32), Argument(I32), local_size)
+        self.ranges = Ranges(function, Builder(Function("")), span)
+        self.numbers: dict[Hashable, int] = {}
+        self.factors: dict[int, Value] = {}
+        self.polynomials: dict[Value, Polynomial] = {}
+        for instruction in function.instructions():
+            self.polynomials[instruction] = self._expand(instruction)
+        self.ids = {number for number in self.factors if number < 0}
+
+    def uses(self) -> list[_Use]:
+        return [
+            self._use(instruction, block)
+            for block in self.function.blocks
+            for instruction in block.instructions
+            if instruction.op == "touch"
+        ]
+
+    def _of(self, value: Value) -> Polynomial:
+        return {(): value.signed} if isinstance(value, Constant) else self.polynomials[value]
+
+    def _expand(self, value: Instruction) -> Polynomial:
+        if value.type is I32 and value.op in ("add", "sub", "mul", "shl"):
+            left, right = map(self._of, value.operands)
+            terms: Counter[tuple[int, ...]] = Counter()
+            if value.op in ("add", "sub"):
+                terms.update(left)
+                (terms.update if value.op == "add" else terms.subtract)(right)
+            elif value.op == "mul" or isinstance(value.operands[1], Constant):
+                right = right if value.op == "mul" else {(): 1 << right[()]}
+                for x, m in left.items():
+                    for y, n in right.items():
+                        terms[tuple(sorted(x + y))] += m * n
+            is_modest = all(len(k) <= _MAX_TERMS and abs(n) < 1 << 31 for k, n in terms.items())
+            if 0 < len(terms) <= _MAX_TERMS and is_modest:
+                return {factors: number for factors, number in terms.items() if number}
+        # Equal fixed expressions get one number, though they lie in different shaders.
+        key: Hashable = value
+        if value in self.fixed:
+            operands = (repr(self._of(x)) if x.op != "constant" else x for x in value.operands)
+            key = (value.op, value.type, value.attribute, *operands)
+        number = self.numbers.setdefault(key, len(self.numbers) + 1)
+        if value.op == "ambient" and value.attribute.kind in _IDS:
+            number = -number
+        self.factors[number] = value
+        return {(number,): 1}
+
+    def _use(self, touch: Instruction, block: Block) -> _Use:
+        items, extents, known = [], [], True
+        for coordinate in touch.operands:
+            item: Polynomial = {}
+            start, end = 0, touch.attribute.size
+            for factors, number in self._of(coordinate).items():
+                varying = [f for f in factors if f > 0 and self.factors[f] not in self.fixed]
+                if factors and not varying:
+                    item[factors] = number
+                    known &= sum(factor < 0 for factor in factors) <= 1
+                elif len(factors) > 1:
+                    known = False
+                else:
+                    # A constant, or a small loop's counter, moves about within the item.
+                    reach = [number * limit for limit in self._limits(factors, block)]
+                    start, end = start + min(reach), end + max(reach)
+            items.append(item)
+            extents.append((start, end))
+        known &= self._tells_invocations_apart(items)
+        return _Use(touch.attribute, touch, tuple(items) if known else None, tuple(extents))
+
+    def _limits(self, factors: tuple[int, ...], block: Block) -> tuple[int, int]:
+        if not factors:
+            return 1, 1
+        interval = self.ranges.interval(self.factors[factors[0]], self.ranges.facts[block])
+        return interval.low.least, interval.high.most
+
+    def _tells_invocations_apart(self, items: list[Polynomial]) -> bool:
+        """Whether every ID that the shaders use has a multiplier of its own in some coordinate."""
+        multipliers = {
+            id: repr(
+                [
+                    sorted((factors[1:], n) for factors, n in item.items() if factors[0] == id)
+                    for item in items
+                ]
+            )
+            for id in self.ids
+        }
+        absent = repr([[] for _ in items])
+        distinct = set(multipliers.values())
+        return absent not in distinct and len(distinct) == len(multipliers)

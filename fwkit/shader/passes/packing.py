@@ -1,0 +1,280 @@
+"""Does the same work on four bytes, or two half-words, with one DSP instruction.
+
+Lowering takes vectors apart. This pass starts from where lanes come together again, in a word
+or in adjacent stores, and follows all of them back in step. It knows the forms that GLSL
+needs for saturation, such as min(uint(a) + uint(b), 255), as well as OpenCL's add_sat.
+"""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from fwkit.shader.ir.builder import Builder
+from fwkit.shader.ir.folding import split_constant
+from fwkit.shader.ir.values import (
+    I8,
+    I16,
+    I32,
+    VOID,
+    Block,
+    Constant,
+    Function,
+    Instruction,
+    Type,
+    Value,
+    constant,
+)
+from fwkit.shader.passes.simplify import replace_uses, simplify
+
+_SATURATING = {"uadd_sat": "uqadd", "usub_sat": "uqsub", "sadd_sat": "qadd", "ssub_sat": "qsub"}
+_BITWISE = ("and", "or", "xor")
+_MAX_DEPTH = 8
+
+
+class _Step(NamedTuple):
+    """How one lane is computed. Only the low bits of its operands matter."""
+
+    op: str
+    operands: Sequence[Value]
+
+
+def _is(value: Value, *ops: str) -> list[Value]:
+    """Return the operands of a value that one of `ops` makes, and otherwise none."""
+    return value.operands if isinstance(value, Instruction) and value.op in ops else []
+
+
+def _with_number(value: Value, number: int, *ops: str) -> Value | None:
+    operands = _is(value, *ops)
+    return operands[0] if operands and operands[1] is constant(value.type, number) else None
+
+
+def _is_unsigned_lane(value: Value, lane: Type, depth: int = 0) -> bool:
+    """Whether a wider value has nothing above the lane's bits."""
+    if isinstance(value, Constant):
+        return value.bits <= lane.mask
+    if not isinstance(value, Instruction) or depth > _MAX_DEPTH:
+        return False
+    if value.op == "zext":
+        return value.operands[0].type.bits <= lane.bits
+    if _with_number(value, value.type.bits - lane.bits, "lshr"):
+        return True
+    if value.op in ("and", "umin"):
+        return any(_is_unsigned_lane(x, lane, depth + 1) for x in value.operands)
+    step = _widened_step(value, lane, depth + 1)
+    return step is not None and step.op[0] == "u"
+
+
+def _is_signed_lane(value: Value, lane: Type) -> bool:
+    if isinstance(value, Constant):
+        return -(lane.mask >> 1) - 1 <= value.signed <= lane.mask >> 1
+    shifted = _with_number(value, value.type.bits - lane.bits, "ashr")
+    return bool(shifted) or any(x.type is lane for x in _is(value, "sext"))
+
+
+def _widened_step(value: Value, lane: Type, depth: int = 0) -> _Step | None:
+    """Recognise arithmetic that is done in a wider type so that it cannot wrap."""
+
+    def on_unsigned(inner: Value | None, op: str) -> list[Value]:
+        operands = _is(inner, op) if inner else []
+        return operands if all(_is_unsigned_lane(x, lane, depth) for x in operands) else []
+
+    def on_signed(inner: Value | None, op: str) -> list[Value]:
+        operands = _is(inner, op) if inner else []
+        return operands if all(_is_signed_lane(x, lane) for x in operands) else []
+
+    if value.type.bits <= lane.bits:
+        return None
+    capped = _with_number(value, lane.mask, "umin", "smin")
+    # clamp(x, 0, 255) has both bounds, though a sum or a difference can pass only one.
+    floored = _with_number(capped or value, 0, "smax")
+    most = lane.mask >> 1
+    below = _with_number(value, most, "smin")
+    clamped = below and _with_number(below, -most - 1, "smax")
+    halved = _with_number(value, 1, "lshr", "ashr")
+    candidates = [
+        ("uqadd", on_unsigned(capped and (floored or capped), "add")),
+        ("uqsub", on_unsigned(floored, "sub")),
+        ("qadd", on_signed(clamped, "add")),
+        ("qsub", on_signed(clamped, "sub")),
+        ("uhadd", on_unsigned(halved, "add")),
+        ("shadd", on_signed(halved, "add")),
+    ]
+    if _is(value, "umin", "smin", "umax", "smax"):
+        candidates.append(("u" + value.op[1:], on_unsigned(value, value.op)))
+    return next((_Step(op, operands) for op, operands in candidates if operands), None)
+
+
+def _step(value: Value, lane: Type) -> _Step | None:
+    if not isinstance(value, Instruction):
+        return None
+    if value.op in ("add", "sub"):
+        return _Step("u" + value.op, value.operands)
+    if value.op in _BITWISE:
+        return _Step(value.op, value.operands)
+    if value.type is lane and value.op in (*_SATURATING, "umin", "umax"):
+        return _Step(_SATURATING.get(value.op, value.op), value.operands)
+    return _widened_step(value, lane)
+
+
+def _low_bits(value: Value, lane: Type) -> Value:
+    """Look through what leaves a lane's bits as they are."""
+    while True:
+        inner = _with_number(value, lane.mask, "and") or next(
+            iter(_is(value, "zext", "sext", "trunc")), None
+        )
+        if inner is None or inner.type.bits < lane.bits:
+            return value
+        value = inner
+
+
+def _place_in_word(value: Value, lane: Type) -> tuple[Value, int]:
+    """See a value as some lane of another."""
+    if isinstance(value, Instruction) and value.op == "lane" and value.type is lane:
+        return value.operands[0], value.attribute
+    operands = _is(value, "lshr", "ashr")
+    if operands and isinstance(operands[1], Constant) and operands[1].bits % lane.bits == 0:
+        return operands[0], operands[1].bits // lane.bits
+    return value, 0
+
+
+def _are_adjacent(accesses: Sequence[Instruction], lane: Type) -> bool:
+    places = [split_constant(access.operands[0], "offset") for access in accesses]
+    base, start = places[0]
+    alike = {(a.operands[-1], a.attribute.space, a.attribute.volatile) for a in accesses}
+    expected = [(base, start + index * lane.size_bytes) for index in range(len(accesses))]
+    return places == expected and len(alike) == 1 and not accesses[0].attribute.volatile
+
+
+def _terms(value: Value, op: str, most: int) -> list[Value]:
+    """Flatten a tree of one operation, in order, up to `most` terms."""
+    terms = [value]
+    while len(terms) < most:
+        position = next((n for n, term in enumerate(terms) if _is(term, op)), None)
+        if position is None:
+            break
+        terms[position : position + 1] = _is(terms[position], op)
+    return terms
+
+
+def pack_lanes(function: Function) -> None:
+    packer = _Packer(function)
+    for block in function.blocks:
+        packer.rewrite(block)
+    if packer.changed:
+        replace_uses(function, packer.replacements)
+        simplify(function)
+
+
+class _Packer:
+    def __init__(self, function: Function) -> None:
+        self.b = Builder(function)
+        self.replacements: dict[Value, Value] = {}
+        self.changed = False
+        # The loads of this block that nothing may have overwritten since.
+        self.fresh_loads: set[Value] = set()
+
+    def rewrite(self, block: Block) -> None:
+        b = self.b
+        pending, block.instructions = block.instructions[::-1], []
+        b.block = block
+        self.fresh_loads.clear()
+        while pending:
+            instruction = pending.pop()
+            b.location = instruction.location
+            mark = len(block.instructions)
+            if instruction.op == "store" and self._store(instruction, pending):
+                self.changed = True
+            elif instruction.type is I32 and (word := self._word_root(instruction)):
+                self.replacements[instruction] = word
+                self.changed = True
+                block.instructions.append(instruction)
+            else:
+                del block.instructions[mark:]
+                block.instructions.append(instruction)
+            if instruction.has_effect:
+                self.fresh_loads.clear()
+            elif instruction.op == "load":
+                self.fresh_loads.add(instruction)
+
+    def _store(self, first: Instruction, pending: list[Instruction]) -> bool:
+        """Make one store of this and the next few, if only their addresses lie between them."""
+        lane = first.operands[1].type
+        if lane not in (I8, I16):
+            return False
+        count = 32 // lane.bits
+        run = list(takewhile(lambda i: i.op in ("offset", "store"), pending[: -2 * count : -1]))
+        stores = [first, *(i for i in run if i.op == "store")][:count]
+        values = [store.operands[1] for store in stores]
+        if len(stores) < count or any(value.type is not lane for value in values):
+            return False
+        word = self._word(values, lane) if _are_adjacent(stores, lane) else None
+        if word:
+            address, _, guard = first.operands
+            self.b.append("store", VOID, (address, word, guard), first.attribute)
+            pending[-len(run) :] = [i for i in run[::-1] if i not in stores]
+        return word is not None
+
+    def _word_root(self, root: Instruction) -> Value | None:
+        if root.op == "pack":
+            return self._word(root.operands, root.operands[0].type)
+        if root.op == "add":
+            return self._dot_product(root)
+        for lane in (I8, I16) if root.op == "or" else ():
+            count = 32 // lane.bits
+            lanes = {}
+            for term in _terms(root, "or", count):
+                shifted = [_with_number(term, n * lane.bits, "shl") for n in range(count)]
+                index = next((n for n, inner in enumerate(shifted) if inner), 0)
+                value = shifted[index] or term
+                if index == count - 1 or _is_unsigned_lane(value, lane):
+                    lanes[index] = value
+            if len(lanes) == count:
+                return self._word([lanes[index] for index in range(count)], lane)
+        return None
+
+    def _dot_product(self, root: Instruction) -> Value | None:
+        """Use SMLAD for a sum that ends in two products of signed half-words."""
+        terms = _terms(root, "add", 2)
+        terms[:1] = _is(terms[0], "add") or terms[:1]
+        factors = [_is(term, "mul") for term in terms[-2:]]
+        if not all(pair and all(_is_signed_lane(x, I16) for x in pair) for pair in factors):
+            return None
+        left, right = (self._word(lanes, I16) for lanes in zip(*factors, strict=True))
+        if not left or not right:
+            return None
+        return self.b.append(
+            "dsp", I32, (left, right, *terms[:-2]), ("smuad", "smlad")[len(terms) - 2]
+        )
+
+    def _word(self, lanes: Sequence[Value], lane: Type, depth: int = 0) -> Value | None:
+        """Build the word that holds the low bits of each value, if that takes no shuffling."""
+        b = self.b
+        lanes = [_low_bits(value, lane) for value in lanes]
+        first = lanes[0]
+        if all(isinstance(value, Constant) for value in lanes):
+            return b.pack([b.resize(value, lane) for value in lanes])
+        if len(set(lanes)) == 1 and depth:
+            return b.mul(b.resize(b.resize(first, lane), I32), I32.mask // lane.mask)
+        places = [_place_in_word(value, lane) for value in lanes]
+        whole = places[-1][0]
+        if whole.type is I32 and places == [(whole, index) for index in range(len(lanes))]:
+            return whole
+        loads = [x for x in lanes if isinstance(x, Instruction) and x in self.fresh_loads]
+        if len(loads) == len(lanes) and all(load.type is lane for load in loads):
+            is_one = _are_adjacent(loads, lane)
+            return b.append("load", I32, loads[0].operands, loads[0].attribute) if is_one else None
+        steps = [step for value in lanes if (step := _step(value, lane))]
+        if depth == _MAX_DEPTH or len(steps) < len(lanes) or len({step.op for step in steps}) > 1:
+            return None
+        left = self._word([step.operands[0] for step in steps], lane, depth + 1)
+        right = left and self._word([step.operands[1] for step in steps], lane, depth + 1)
+        return self._apply(steps[0].op, lane, left, right) if left and right else None
+
+    def _apply(self, op: str, lane: Type, left: Value, right: Value) -> Value:
+        b = self.b
+        if op in _BITWISE:
+            return b.binary(op, left, right)
+        if op not in ("umin", "umax"):
+            return b.append("dsp", I32, (left, right), f"{op}{lane.bits}")
+        excess = self._apply("uqsub", lane, left, right)
+        return b.sub(left, excess) if op == "umin" else b.add(right, excess)
