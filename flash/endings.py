@@ -25,6 +25,7 @@ class Ending(enum.Enum):
     """Why the host stopped waiting."""
 
     STOPPED = enum.auto()  # the core halted, or the report became final
+    EXITING = enum.auto()  # main has returned
     DURATION = enum.auto()
     IDLE = enum.auto()  # the virtual board can do nothing more
     LOCKUP = enum.auto()
@@ -88,7 +89,7 @@ def _reported_failure(debugger: Debugger, report: Report) -> str | None:
 def _missed_goal(
     debugger: Debugger, symbols: Symbols, report: Report | None, wait: Wait, ending: Ending
 ) -> str | None:
-    if ending == Ending.DURATION:
+    if ending in (Ending.EXITING, Ending.DURATION):
         return None
     has_finished = report is not None and report.has_stopped
     if wait.until is not None:

@@ -17,7 +17,8 @@ from fwkit.flash.stopwatch import Stopwatch
 from fwkit.flash.symbols import Symbols
 from fwkit.flash.waiting import Wait
 
-# Board support calls this once the report is final.
+# Board support calls the first when main returns, and the second once the report is final.
+_EXIT_FUNCTION = "fwkit_exit"
 _HALT_FUNCTION = "fwkit_halt"
 
 # Each look at the chip may borrow its bus for a few cycles, so looks are not made back to back.
@@ -82,8 +83,10 @@ class Runner:
         stopwatch = Stopwatch(self._debugger)
         ending = Ending.STOPPED
         if not self._has_stopped():
-            with self._traps_set(wait.until):
+            with self._traps_set(wait):
                 ending = self._wait(wait, stopwatch, on_poll)
+        if wait.stops_at_exit and self.is_exiting():
+            ending = Ending.EXITING
         stopwatch.update()
         self.last_run_cycles = stopwatch.cycles
         on_poll()
@@ -92,16 +95,24 @@ class Runner:
         check_ending(self._debugger, self.symbols, report, wait, ending)
         return self._outcome(report, stopwatch)
 
+    def is_exiting(self) -> bool:
+        """Whether the core is halted where main has just returned."""
+        return _EXIT_FUNCTION in self.symbols and self._is_at(_EXIT_FUNCTION)
+
+    def _is_at(self, symbol: str) -> bool:
+        return self._debugger.register("pc") == code_address(self.symbols, symbol)
+
     def _has_stopped(self) -> bool:
         report = self.report()
         return report is not None and report.has_stopped
 
     @contextlib.contextmanager
-    def _traps_set(self, until: str | None) -> Iterator[None]:
-        """Make the core halt at `until`, at the firmware's end, and at a fault."""
-        names = [name for name in (until, _HALT_FUNCTION) if name and name in self.symbols]
+    def _traps_set(self, wait: Wait) -> Iterator[None]:
+        """Make the core halt at the awaited symbol, at the firmware's end, and at a fault."""
+        goal = wait.until or (_EXIT_FUNCTION if wait.stops_at_exit else None)
+        names = [name for name in (goal, _HALT_FUNCTION) if name and name in self.symbols]
         addresses = [code_address(self.symbols, name) for name in names]
-        if until and self._debugger.register("pc") == code_address(self.symbols, until):
+        if wait.until and self._is_at(wait.until):
             self._target.step()  # or the breakpoint would be met again at once
         # Board support has a fault handler that fills in the report, and then ends.
         has_handler = self._report_address is not None

@@ -17,6 +17,7 @@ class Wait:
     duration_ms: float | None = None
     timeout_s: float | None = DEFAULT_TIMEOUT_S
     is_watching: bool = False  # the time-out just ends the wait, and is no failure
+    stops_at_exit: bool = False  # before board support tidies up, which is not the app's cost
     is_sampling: bool = False  # the caller's work at each poll sets the pace
 
     @property

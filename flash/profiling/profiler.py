@@ -2,8 +2,6 @@
 
 import dataclasses
 import time
-from collections import Counter
-from collections.abc import Mapping
 
 from fwkit.flash.debugger import DWT_CYCCNT, Debugger
 from fwkit.flash.errors import TargetError
@@ -14,6 +12,7 @@ from fwkit.flash.profiling.functions import Sampler, exact_stacks
 from fwkit.flash.profiling.profile import CallPath, Profile, Zone
 from fwkit.flash.profiling.stack import paint_stack, peak_stack_bytes
 from fwkit.flash.runner import Outcome, Runner
+from fwkit.flash.virtual.link import VirtualLink
 from fwkit.flash.waiting import Wait
 
 MARK_FUNCTION = "fwkit_measure_begin"
@@ -38,35 +37,30 @@ def profile_image(
 
     # Start-up is mostly waiting for clocks and SDRAM, which would swamp a short program.
     start = "main" if "main" in symbols and wait.until != "main" else "reset"
+    wait = dataclasses.replace(wait, stops_at_exit=True, is_sampling=debugger.virtual is None)
     debugger.progress("running", 0, None)
-    if start == "main":
-        runner.run(Wait(until="main", timeout_s=wait.timeout_s))
-    virtual = debugger.virtual
+    _run_to(runner, start, wait)
     sampler = Sampler(debugger, symbols)
-    if virtual:
-        start_up = exact_stacks(virtual.call_stacks(), symbols, marked=False)
-        outcome = runner.run(wait)
+    if debugger.virtual:
+        outcome, stacks = _run_exactly(debugger.virtual, runner, wait)
     else:
-        outcome = runner.run(dataclasses.replace(wait, is_sampling=True), sampler.sample)
+        outcome, stacks = runner.run(wait, sampler.sample), {}
+    # The exit code and the stack's peak are known only once board support has finished.
+    last = runner.run(Wait(timeout_s=wait.timeout_s)) if runner.is_exiting() else outcome
 
     report = runner.report()
     has_frame = with_frame and report is not None and report.frame_address != 0
     frame = read_frame(debugger, report) if has_frame else None
-    found_zones = _read_zones(debugger, image, outcome)
-    stack_bytes = outcome.stack_bytes
+    found_zones = _read_zones(debugger, image, last)
+    stack_bytes = last.stack_bytes
     if stack_bytes is None and painted:
         stack_bytes = peak_stack_bytes(debugger, painted)
 
-    stacks: Mapping[CallPath, int]
-    samples = None
-    if virtual:
-        stacks = exact_stacks(virtual.call_stacks(), symbols, marked=outcome.is_marked)
-        stacks -= Counter() if outcome.is_marked else start_up
-    elif outcome.is_marked and MARK_FUNCTION in symbols:
-        sampler = Sampler(debugger, symbols)
-        stacks, samples = _sample_more(debugger, runner, wait, sampler, MARK_FUNCTION, None)
-    else:
-        stacks, samples = _sample_more(debugger, runner, wait, sampler, start, outcome.cycles)
+    if not debugger.virtual and outcome.is_marked and MARK_FUNCTION in symbols:
+        sampler = Sampler(debugger, symbols)  # those so far include all before the first mark
+        stacks = _sample_more(debugger, runner, wait, sampler, MARK_FUNCTION, None)
+    elif not debugger.virtual:
+        stacks = _sample_more(debugger, runner, wait, sampler, start, outcome.cycles)
 
     profile = Profile(
         board=debugger.board.name,
@@ -82,11 +76,25 @@ def profile_image(
         flash_bytes=image.size_bytes,
         code_bytes=symbols.code_bytes or None,
         zones=found_zones,
-        stacks=dict(stacks),
-        samples=samples,
+        stacks=stacks,
+        samples=None if debugger.virtual else sampler.count,
         warnings=tuple(debugger.warnings),
     )
     return profile, frame
+
+
+def _run_to(runner: Runner, start: str, wait: Wait) -> None:
+    if start != "reset":
+        runner.run(Wait(until=start, timeout_s=wait.timeout_s))
+
+
+def _run_exactly(
+    virtual: VirtualLink, runner: Runner, wait: Wait
+) -> tuple[Outcome, dict[CallPath, int]]:
+    start_up = exact_stacks(virtual.call_stacks(), runner.symbols, marked=False)
+    outcome = runner.run(wait)
+    stacks = exact_stacks(virtual.call_stacks(), runner.symbols, marked=outcome.is_marked)
+    return outcome, dict(stacks if outcome.is_marked else stacks - start_up)
 
 
 def _check_that_counter_moves(debugger: Debugger) -> None:
@@ -119,19 +127,18 @@ def _sample_more(
     sampler: Sampler,
     start: str,
     cycles: int | None,
-) -> tuple[dict[CallPath, int], int]:
+) -> dict[CallPath, int]:
     """Run from `start` again and again. `cycles` is the length of a run, if one was sampled."""
     deadline = time.monotonic() + SAMPLING_TIME_S
     while cycles is None or (sampler.count < ENOUGH_SAMPLES and time.monotonic() < deadline):
         debugger.progress("sampling the PC", sampler.count, ENOUGH_SAMPLES)
         runner.reset()
-        if start != "reset":
-            runner.run(Wait(until=start, timeout_s=wait.timeout_s))
-        runner.run(dataclasses.replace(wait, is_sampling=True), sampler.sample)
+        _run_to(runner, start, wait)
+        runner.run(wait, sampler.sample)
         cycles = runner.last_run_cycles
     if sampler.count < _FEW_SAMPLES:
         debugger.warn(
             f"the run is so short that only {sampler.count} samples of the PC fell in it, "
             "so cycles by function are rough; use zones, or the virtual board"
         )
-    return sampler.stacks(cycles), sampler.count
+    return sampler.stacks(cycles)

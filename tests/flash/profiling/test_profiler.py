@@ -17,10 +17,11 @@ WORK = r"""
 #ifndef HEAVY
 #define HEAVY 3000
 #endif
-/* Two instructions a turn. */
+/* Three instructions a turn. */
 #define SPIN(turns) do { \
     unsigned left = (turns); \
-    __asm__ volatile(".balign 16\n 1: subs %0, #1\n bne 1b" : "+l"(left) : : "cc"); \
+    __asm__ volatile(".balign 16\n 1: str %0, [sp, #-4]\n subs %0, #1\n bne 1b" \
+                     : "+l"(left) : : "cc"); \
 } while (0)
 
 NOINLINE void light(void) { SPIN(1000); }
@@ -65,7 +66,7 @@ def by_name(fields):
 def test_the_virtual_board_gives_exact_functions_for_the_marked_part(profile):
     fields = profile("--json", "--speedscope", "out.json").json
     assert (fields["cycles_source"], fields["functions_source"]) == ("modelled", "exact")
-    assert 160_000 < fields["instructions"] < 168_000
+    assert 240_000 < fields["instructions"] < 248_000
     assert fields["microseconds"] == pytest.approx(fields["cycles"] / 180, abs=0.001)
     assert 2000 < fields["stack_bytes"] < 2300
 
@@ -111,11 +112,20 @@ def test_another_toolchain_s_firmware_needs_no_change(fwkit, tmp_path):
     elf = gcc_firmware(tmp_path, FOREIGN)
     fields = fwkit("profile", elf, "--probe", "virtual", "--until", "done", "--json").json
     assert fields["scope"] == "main"
-    assert 160_000 < fields["instructions"] < 161_000
+    assert 240_000 < fields["instructions"] < 241_000
     assert 2000 < fields["stack_bytes"] < 2100
     assert [function["name"] for function in fields["functions"]][:2] == ["heavy", "light"]
     result = fwkit("profile", elf, "--probe", "virtual", "--until", "finish")
     assert result.exit_code == 1 and "no symbol 'finish'" in result.stderr
+
+
+def test_with_no_marks_main_alone_is_counted_and_its_exit_code_still_matters(fwkit, tmp_path):
+    app = saved(tmp_path / "app.c", (WORK + "int main(void) { light(); return CODE; }").encode())
+    fields = fwkit("profile", app, "--probe", "virtual", "-DCODE=0", "--json").json
+    assert fields["scope"] == "main" and 3000 < fields["instructions"] < 3020
+    assert sum(function["cycles"] for function in fields["functions"]) == fields["cycles"]
+    result = fwkit("profile", app, "--probe", "virtual", "-DCODE=3")
+    assert result.exit_code == 4 and "exit code 3" in result.stderr
 
 
 def test_static_functions_of_one_name_are_kept_apart(fwkit, tmp_path):
