@@ -109,7 +109,7 @@ class _Printer:
         return self._node(f'!DIFile(filename: {_string(location.file.encode())}, directory: "")')
 
     def _describe_unit(self) -> None:
-        location = self.program.functions[-1].location
+        location = next(iter(self.program.functions)).location
         assert location
         self.unit = self._node(
             f"distinct !DICompileUnit(language: DW_LANG_C99, file: {self._file(location)}, "
