@@ -62,13 +62,9 @@ def rust_target(board: Board) -> str:
 
 
 def rust_flags(board: Board) -> list[str]:
-    """For rustc. Its `eabi` target is soft float whatever the CPU, until that is taken away."""
-    flags = [f"--target={rust_target(board)}", f"-Ctarget-cpu={board.cpu}"]
-    if board.float_abi == "softfp":
-        flags.append("-Ctarget-feature=-soft-float")
-    if board.float_abi == "soft":
-        flags.append("-Ctarget-feature=-fpregs")
-    return flags
+    """For rustc, where naming the CPU brings its FPU along."""
+    cpu = [f"-Ctarget-cpu={board.cpu}"] if board.uses_fpu else []
+    return [f"--target={rust_target(board)}", *cpu]
 
 
 def tinygo_target(board: Board) -> dict[str, object]:

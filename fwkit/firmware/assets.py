@@ -127,3 +127,14 @@ def header_folder(assets: Sequence[Asset], toolchain: Toolchain) -> Path:
         name = f"{asset.stem}.h"
         headers[name] = headers.get(name, b"") + asset.header.encode()
     return toolchain.cache.store(headers)
+
+
+def hidden_headers(generated: Path, sources: Sequence[Path]) -> list[str]:
+    """A warning for each file that #include finds first, such as an old one from `convert`."""
+    return [
+        f"{own} hides the header that this build makes for the input of that name; "
+        "remove or rename it"
+        for header in sorted(generated.iterdir())
+        for own in (source.parent / header.name for source in sources)
+        if own.is_file() and own.read_bytes() != header.read_bytes()
+    ]

@@ -186,6 +186,7 @@ class _Build:
         fonts = [assets.font_asset(path, toolchain) for path in inputs.fonts]
         shaders = [assets.shader_asset(path, toolchain, options) for path in inputs.shaders]
         generated = self._add_assets([*artwork, *fonts, *shaders])
+        self.warnings += assets.hidden_headers(generated, inputs.sources)
         folders = [*options.include_dirs, *(header.parent for header in inputs.headers)]
         flags = [
             f"-O{options.optimization}",

@@ -1,6 +1,8 @@
 """Each toolchain compiles with its flags, and binutils reads back what it made."""
 
 import json
+import os
+import shutil
 import subprocess
 
 import pytest
@@ -19,6 +21,14 @@ IR = "define float @product(float %a, float %b) nounwind { %p = fmul float %a, %
 
 def run(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def check_attributes(path, float_abi):
+    attributes = run("arm-none-eabi-readelf", "-A", path)
+    assert "Tag_CPU_arch: v7E-M" in attributes
+    assert ("Tag_ABI_VFP_args: VFP registers" in attributes) == (float_abi == "hard")
+    assert ("Tag_FP_arch: VFPv4-D16" in attributes) == (float_abi != "soft")
+    assert ("Tag_ABI_HardFP_use: SP only" in attributes) == (float_abi != "soft")
 
 
 def with_gcc(flags, folder):
@@ -75,21 +85,18 @@ def test_the_object_has_the_boards_core_and_float_abi(compile_, board, float_abi
     toolchain = compile_.__name__.removeprefix("with_")
     compile_(cli("flags", "--board", board, "--float-abi", float_abi, "--for", toolchain), tmp_path)
 
-    attributes = run("arm-none-eabi-readelf", "-A", tmp_path / "a.o")
+    check_attributes(tmp_path / "a.o", float_abi)
     code = run("arm-none-eabi-objdump", "-dr", tmp_path / "a.o")
-    assert "Tag_CPU_arch: v7E-M" in attributes
-    assert ("Tag_ABI_VFP_args: VFP registers" in attributes) == (float_abi == "hard")
-    assert ("Tag_FP_arch: VFPv4-D16" in attributes) == (float_abi != "soft")
-    assert ("Tag_ABI_HardFP_use: SP only" in attributes) == (float_abi != "soft")
     assert ("vmul.f32" in code) == (float_abi != "soft")
     assert ("__aeabi_fmul" in code) == (float_abi == "soft")
 
 
-def test_rust_gets_its_own_target_names(cli):
-    def target(*options):
-        return cli("flags", "--board", "cortex-m4f", "--for", "rust", "--json", *options).json[
-            "target"
-        ]
-
-    assert target() == "thumbv7em-none-eabihf"
-    assert target("--float-abi", "softfp") == target("--float-abi", "soft") == "thumbv7em-none-eabi"
+@pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
+@pytest.mark.parametrize(("board", "float_abi"), CASES)
+def test_rustc_builds_for_the_boards_core_and_float_abi(board, float_abi, cli, tmp_path):
+    # A crate without `core` needs no library for the target.
+    (tmp_path / "a.rs").write_text("#![feature(no_core)]\n#![no_core]\n")
+    flags = cli("flags", "--board", board, "--float-abi", float_abi, "--for", "rust").stdout.split()
+    environment = {**os.environ, "RUSTC_BOOTSTRAP": "1"}
+    run("rustc", *flags, "--crate-type=lib", "--emit=obj", "a.rs", cwd=tmp_path, env=environment)
+    check_attributes(tmp_path / "a.o", float_abi)

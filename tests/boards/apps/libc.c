@@ -53,8 +53,8 @@ TEST void print(int count, int is_64_bits) {
 TEST void print_text(const char *word) {
     char small[6], copy[16];
     int length = snprintf(small, sizeof small, "%s-%s", word, word);
-    printf("%s %d %d|%8s|%-8.2s|%*d|%.*s|%3c|%%|%p\n", small, length, snprintf(NULL, 0, "%s!", word),
-           word, word, -4, 7, 3, word, word[0], (void *)0x2000);
+    printf("%s %d %d", small, length, snprintf(NULL, 0, "%s!", word));
+    printf("|%8s|%-8.2s|%*d|%.*s|%3c|%%|%p\n", word, word, -4, 7, 3, word, word[0], (void *)0x2000);
     sprintf(copy, "%s", word);
     printf("%zu %d %d %d %d\n", strlen(copy), strcmp(copy, word), strcmp(word, "pear") < 0,
            strncmp(word, "apply", 4), memcmp(word, "ap\xff", 3) < 0);

@@ -1,9 +1,12 @@
 """`fwkit build` on code: each kind of input, the options, and what goes wrong."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
+import fwkit.boards
+import fwkit.firmware
 from fwkit.boards.flags import clang_flags, gcc_flags
 from fwkit.boards.loader import load_board
 from fwkit.toolchain import zig
@@ -274,3 +277,22 @@ def test_a_hex_or_bin_output_holds_what_objcopy_extracts(suffix, format_, cli, w
     subprocess.run([*copy, "-I", format_, f"app{suffix}", "actual"], cwd=folder, check=True)
     actual, expected = ((folder / name).read_bytes() for name in ("actual", "expected"))
     assert actual.replace(b"\xff", b"\0") == expected.replace(b"\xff", b"\0")  # padding is either
+
+
+@both_compilers
+def test_a_first_build_writes_only_to_the_cache_whose_path_may_have_spaces(
+    cc, write, folder, monkeypatch
+):
+    def installed_files():
+        folders = [Path(module.__file__).parent for module in (fwkit.boards, fwkit.firmware)]
+        return {
+            path for each in folders for path in each.rglob("*") if "__pycache__" not in path.parts
+        }
+
+    monkeypatch.setenv("FWKIT_CACHE_DIR", str(folder / "my, cache"))
+    monkeypatch.chdir(folder)
+    before = installed_files()
+    write("-app.c", "int main(void) { return 9; }")
+    assert device.report(device.run(["-app.c"], "stm32f407disco", cc=cc)).exit_code == 9
+    assert installed_files() == before
+    assert {path.name for path in folder.iterdir()} == {"-app.c", "my, cache"}

@@ -195,3 +195,10 @@ def test_a_picture_too_wide_for_the_display_is_drawn_with_a_warning(logo):
     chip.run()
     assert firmware.warnings == ("the picture is too wide for the display, which stays dark",)
     assert (device.report(chip).state, frame(chip).shape) == (device.FINISHED, (8, 2048))
+
+
+def test_a_stale_header_that_hides_the_generated_one_gets_a_warning(logo, tmp_path):
+    (tmp_path / "logo.h").write_text("extern const unsigned char logo_scene[12];")
+    (tmp_path / "app.c").write_text('#include "logo.h"\nint main(void) { return logo_scene[0]; }')
+    (warning,) = build_firmware([tmp_path / "app.c", logo], "stm32f469disco").warnings
+    assert warning.startswith(f"{tmp_path / 'logo.h'} hides the header")
