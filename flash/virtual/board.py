@@ -81,12 +81,11 @@ class VirtualBoard:
         chip.halt_after(duration_ms)
 
         chip.resume()
-        for _ in range(0, max_cycles, SLICE_CYCLES):
-            chip.advance(min(SLICE_CYCLES, max_cycles))
-            if chip.cpu.halted or chip.cpu.idle:
-                break
-        else:
-            raise TargetError(f"the firmware is still running after {max_cycles} cycles")
+        cycles_left = max_cycles
+        while not (chip.cpu.halted or chip.cpu.idle):
+            if cycles_left <= 0:
+                raise TargetError(f"the firmware is still running after {max_cycles} cycles")
+            cycles_left -= chip.advance(min(SLICE_CYCLES, cycles_left))
         chip.halt_after(None)
 
         fault = chip.cpu.exceptions.last_fault if chip.cpu.exceptions.in_fault_handler else None

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from unicorn import UcError
+
 from fwkit.boards.board import UARTS, Board
 from fwkit.flash.errors import ProbeError, TargetError
 from fwkit.flash.virtual.bus import DEVICE_RANGES, Bus, BusError
@@ -28,6 +30,8 @@ from fwkit.flash.virtual.stm32.usart import Usart
 from fwkit.flash.virtual.timeline import Timeline
 
 POWER_ON_BYTE = 0xA5  # RAM does not start out zero
+# Device accesses after which a slice ends early. They run in Python, and the host must get a turn.
+EFFORT_PER_SLICE = 20_000
 _RAM_KINDS = {"ram": RegionKind.RAM, "ccm": RegionKind.CCM, "sdram": RegionKind.SDRAM}
 _MOST_MEMORIES = 7  # what the hooks' table has room for, beside the device ranges and the alias
 
@@ -67,7 +71,13 @@ class Chip:
         self.bus = Bus(self)
         self.peripherals: list[Peripheral] = []
         self._add_core()
-        self._add_memories()
+        try:
+            self._add_memories()
+        except UcError:
+            raise ProbeError(
+                f"the virtual board cannot hold the memory of {board.name}: each region must start "
+                "on a multiple of 1 KiB, and lie outside the peripherals' addresses"
+            ) from None
         self._add_peripherals()
         self.configure(options.lenient, options.exact_memory, options.panel)
         for peripheral in self.peripherals:
@@ -170,10 +180,11 @@ class Chip:
         self.cpu.idle = False
         self.engine.disturb()
 
-    def advance(self, cycles: int) -> None:
-        """Run for about this long, unless the core halts, idles for good or is reset."""
-        if not (self.cpu.halted or self.held_in_reset):
-            self._drive(lambda: self.cpu.run_until(self.engine.shared.cycles + cycles))
+    def advance(self, cycles: int) -> int:
+        """Run for at most about this long, and give the cycles that have passed."""
+        if self.cpu.halted or self.held_in_reset:
+            return 0
+        return self._drive(lambda: self.cpu.run_until(self.engine.shared.cycles + cycles))
 
     def step(self) -> None:
         if self.stop_reason is None and not self.held_in_reset:
@@ -235,10 +246,9 @@ class Chip:
             raise Stop(f"{reason}; --lenient passes over this")
         self._passed_over[what] = None
 
-    def pins_changed(self) -> None:
-        self.update_memories()
+    def pin_levels_changed(self) -> None:
         if self.display:
-            self.display.panel.follow_reset_pin()
+            self.display.follow_reset_pin()
 
     def update_memories(self) -> None:
         for memory in self.engine.memories:
@@ -263,7 +273,9 @@ class Chip:
     def _halt(self) -> None:
         self.cpu.halt(debug.HaltReason.HALTED)
 
-    def _drive(self, run: Callable[[], None]) -> None:
+    def _drive(self, run: Callable[[], None]) -> int:
+        began = self.timeline.cycles
+        self.effort_left = EFFORT_PER_SLICE
         with _interrupts_deferred():
             self.is_running = True
             try:
@@ -272,10 +284,26 @@ class Chip:
                 self.stop(str(stop))
             finally:
                 self.is_running = False
+            cycles = self.timeline.cycles - began
             if self.reset_cause:
-                self.reset(self.reset_cause)
+                self._reset_from_within(self.reset_cause)
+        return cycles
+
+    def _reset_from_within(self, cause: str) -> None:
+        """What the host has asked for, or has still to read, outlasts the firmware's own reset."""
+        remaining_seconds, passed_over = self.timeline.seconds_until(self._halt), self._passed_over
+        self.reset(cause)
+        self._passed_over = passed_over
+        if remaining_seconds is not None:
+            self.timeline.after(remaining_seconds, self._halt)
+
+    def _spend_effort(self) -> None:
+        self.effort_left -= 1
+        if self.effort_left == 0:
+            self.engine.pause()
 
     def _read_device(self, address: int, size_bytes: int) -> int:
+        self._spend_effort()
         bus = self.bus
         bus.volatility = Volatility.STEADY
         try:
@@ -285,6 +313,7 @@ class Chip:
             return 0
 
     def _write_device(self, address: int, size_bytes: int, value: int) -> None:
+        self._spend_effort()
         try:
             self.bus.write(address, size_bytes, value, True)
         except Exception as error:

@@ -9,7 +9,7 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     """The counts are since the last reset, and all cycles are modelled."""
 
     mode: Literal["core", "exact-memory"]
-    stop_reason: str | None  # the core stays halted until it is reset
+    stop_reason: str | None  # the core stays halted until it is reset, or its PC is written
     fault: str | None  # the last fault that the core took
     idle: bool  # nothing more can happen, unless the host does something
     instructions: int

@@ -52,6 +52,9 @@ class Timeline:
     def is_scheduled(self, event: Event) -> bool:
         return event in self._due_cycles
 
+    def seconds_until(self, event: Event) -> float | None:
+        return self._due_seconds[event] - self.seconds if event in self._due_seconds else None
+
     def cancel(self, event: Event) -> None:
         self._due_cycles.pop(event, None)
         self._due_seconds.pop(event, None)

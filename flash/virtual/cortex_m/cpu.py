@@ -21,6 +21,7 @@ TRAP_BKPT = 7
 TRAP_EXCEPTION_RETURN = 8
 
 FULL_FPU_ACCESS = 0x00F0_0000
+EFFORT_PER_TURN = 8  # of the loop below, in device accesses
 
 
 class Cpu:
@@ -35,7 +36,7 @@ class Cpu:
 
     def reset(self) -> None:
         self.exceptions.reset()
-        self.sleeping = self.idle = self.locked_up = False
+        self.sleeping = self.idle = False
         stack, entry = self._chip.bus.view(0, 8).cast("I")
         self.registers.set_state(XPSR_THUMB if entry & 1 else 0, control=0)
         self.registers["sp"] = stack & ~3
@@ -43,7 +44,7 @@ class Cpu:
 
     def halt(self, reason: HaltReason) -> None:
         self.halted = True
-        self.sleeping = self.locked_up = False
+        self.sleeping = self.idle = False
         self._control["DFSR"] |= reason
         self._engine.pause()
 
@@ -51,7 +52,10 @@ class Cpu:
         """Also returns once the core halts, idles for good or wants a reset."""
         chip, shared = self._chip, self._shared
         self.idle = False
-        while shared.cycles < end_cycle and not (self.halted or self.idle or chip.reset_cause):
+        while shared.cycles < end_cycle and chip.effort_left > 0:
+            if self.halted or self.idle or chip.reset_cause:
+                break
+            chip.effort_left -= EFFORT_PER_TURN
             if shared.next_event <= shared.cycles:
                 chip.timeline.run_due_events()
             elif self.sleeping:
@@ -107,6 +111,8 @@ class Cpu:
                 self.idle = True
             case Exit.SLEEP:
                 self.sleeping = True
+            case Exit.GUARDED if self._owes_fp_state and self._chip.system_control.fpu_is_enabled():
+                self.exceptions.preserve_fp_state()
             case Exit.GUARDED:  # somewhere in this block, so walk up to it
                 self._step_instruction()
             case Exit.TRAP:

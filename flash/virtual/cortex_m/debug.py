@@ -159,7 +159,7 @@ class Debug(Peripheral):
     def read_DHCSR(self) -> int:
         cpu, instructions = self.chip.cpu, self.chip.engine.shared.instructions
         value: int = self.values["DHCSR"] & ~C_HALT | S_REGRDY
-        value |= cpu.halted * (C_HALT | 1 << 17) | cpu.sleeping << 18 | cpu.locked_up << 19
+        value |= cpu.halted * (C_HALT | 1 << 17) | cpu.sleeping << 18
         value |= (instructions != self._instructions_seen) << 24 | self._was_reset << 25
         self._instructions_seen = instructions
         self._was_reset = self.chip.held_in_reset
@@ -191,5 +191,7 @@ class Debug(Peripheral):
             self.values["DCRDR"] = int.from_bytes(packed, "little")
         elif selector in _SELECTORS and value & DCRSR_WRITE:
             registers[_SELECTORS[selector]] = data
+            if _SELECTORS[selector] == "pc":  # as when a debugger starts a flash algorithm
+                self.chip.stop_reason = None
         elif selector in _SELECTORS:
             self.values["DCRDR"] = registers[_SELECTORS[selector]]

@@ -149,7 +149,6 @@ class Exceptions:
 
     def _check_for_lockup(self) -> None:
         if self._nvic.execution_priority() < 0:
-            self._chip.cpu.locked_up = True
             raise Stop(f"the core locked up: {self.last_fault}")
 
     def _escalate(self, exception: int) -> int:

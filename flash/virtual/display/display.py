@@ -36,6 +36,10 @@ class Display:
         self._timing = timings[panel_name]
         self.panel = PANELS[panel_name](self._chip, self._description.reset)
 
+    def follow_reset_pin(self) -> None:
+        if self.panel.follow_reset_pin():
+            self._dsi.panel_left_reset()
+
     def picture(self) -> tuple[tuple[int, int], bytes]:
         """The size and the RGB bytes. Raises Stop with the first reason that it is dark."""
         from fwkit.flash.virtual.display import pixels

@@ -67,11 +67,15 @@ class Dsi(Peripheral):
 
     def reset(self) -> None:
         super().reset()
-        self._empty_queues()
+        self._stop_host()
 
     @property
     def link_bits_per_pixel(self) -> int:
         return _LINK_BITS_PER_PIXEL[self.values["LCOLCR"] & 7]
+
+    def panel_left_reset(self) -> None:
+        """A panel must see the clock lane start, or it ignores what is sent at high speed."""
+        self._panel_missed_clock = bool(self.values["CLCR"] & 1) and not self._why_link_is_down()
 
     def check_video(self, ltdc: Ltdc) -> None:
         """Stop unless what the LTDC produces goes out on the link."""
@@ -86,6 +90,11 @@ class Dsi(Peripheral):
             )
         if not values["CLCR"] & 1:
             raise Stop("the clock lane is not at high speed (DSI_CLCR.DPCC)")
+        if self._panel_missed_clock:
+            raise Stop(
+                "the panel was reset while the clock lane ran at high speed, "
+                "and the DSI host has not been switched off and on since (DSI_CR.EN)"
+            )
         if not field(values["WPCR0"], 0, 6):
             raise Stop("the D-PHY's unit interval has not been set (DSI_WPCR0.UIX4)")
         if field(values["PCONFR"], 0, 2) + 1 != self._wired_lanes:
@@ -99,7 +108,7 @@ class Dsi(Peripheral):
     def write_CR(self, value: int) -> None:
         self.values["CR"] = value & 1
         if not value & 1:
-            self._empty_queues()
+            self._stop_host()
 
     def write_WRPCR(self, value: int) -> None:
         switched_on = value & ~self.values["WRPCR"]
@@ -150,9 +159,9 @@ class Dsi(Peripheral):
         if data and not field(value, 6, 2):  # the panel is on virtual channel 0
             self._display.panel.command(data[0], data[1:])
 
-    def _empty_queues(self) -> None:
+    def _stop_host(self) -> None:
         self._payload = self._answer = b""
-        self._unanswered = False
+        self._unanswered = self._panel_missed_clock = False
 
     def _read_panel(self, command: int) -> None:
         if not field(self.values["PCR"], 2):

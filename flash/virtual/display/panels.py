@@ -50,16 +50,18 @@ class Panel:
         self._was_reset = False
         self._clear()
 
-    def follow_reset_pin(self) -> None:
-        now = self._chip.timeline.seconds
-        if not self._chip.pins.level(self._reset_pin):
-            if self._reset_since is None:
-                self._reset_since = now
-                self._clear()
-        elif self._reset_since is not None:
+    def follow_reset_pin(self) -> bool:
+        """Whether a reset has just ended."""
+        now, released = self._chip.timeline.seconds, self._chip.pins.level(self._reset_pin)
+        if released and self._reset_since is not None:
             self._was_reset = now - self._reset_since >= SHORTEST_RESET_SECONDS
             self._reset_since = None
             self._settle("its reset")
+            return True
+        if not released and self._reset_since is None:
+            self._reset_since = now
+            self._clear()
+        return False
 
     def answer(self, command: int) -> bytes:
         self._check_listening(command)

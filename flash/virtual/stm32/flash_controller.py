@@ -5,9 +5,10 @@ Registers follow ST's stm32f469xx.h. Erasing and programming take no time here.
 
 from __future__ import annotations
 
+import bisect
+import itertools
 from typing import TYPE_CHECKING, ClassVar
 
-from fwkit.boards.board import Sector
 from fwkit.flash.virtual.bus import BusError
 from fwkit.flash.virtual.engine import Memory
 from fwkit.flash.virtual.peripheral import Peripheral, Stop, field, megahertz
@@ -20,6 +21,13 @@ OPTION_KEYS = (0x0819_2A3B, 0x4C5D_6E7F)
 FACTORY_OPTIONS = (0x0FFF_AAED, 0x0FFF_0000)
 HZ_PER_WAIT_STATE = 30_000_000  # with a supply of 2.7 to 3.6 V
 SECTORS_IN_BANK = 12
+FLASH_START = 0x0800_0000
+# The controller's own numbering, which holds even where a board describes only part of the flash.
+_SECTOR_STARTS = list(
+    itertools.accumulate(
+        (kib * 1024 for kib in (16, 16, 16, 16, 64, *[128] * 7) * 2), initial=FLASH_START
+    )
+)
 
 SR_EOP = 1 << 0
 SR_WRPERR = 1 << 4
@@ -35,6 +43,10 @@ CR_LOCK = 1 << 31
 OPTLOCK = 1 << 0
 OPTSTRT = 1 << 1
 _READ_PROTECTION_LEVELS = {0xAA: 0, 0xCC: 2}  # any other byte is level 1
+
+
+def _sector_number(address: int) -> int:
+    return bisect.bisect(_SECTOR_STARTS, address) - 1
 
 
 class FlashController(Peripheral):
@@ -55,7 +67,9 @@ class FlashController(Peripheral):
         self.option_bytes = FACTORY_OPTIONS
         self.programmed_bytes = 0
         self._start = memory.start
-        self._sectors = chip.board.flash.sectors
+        self._sectors = {
+            _sector_number(sector.start): sector for sector in chip.board.flash.sectors
+        }
         self._stuck_cells: tuple[int, ...] = ()
 
     def reset(self) -> None:
@@ -99,7 +113,7 @@ class FlashController(Peripheral):
     def program(self, address: int, size_bytes: int, value: int, by_core: bool) -> None:
         """A store to an address in flash."""
         control = self.values["CR"]
-        offset = address % self._start  # also through the alias at 0
+        offset = address - self._start if address >= FLASH_START else address  # or its alias
         if not control & CR_PG:
             self.values["SR"] |= SR_PGSERR
             if by_core:
@@ -110,7 +124,7 @@ class FlashController(Peripheral):
                 )
         elif size_bytes != 1 << field(control, 8, 2):
             self.values["SR"] |= SR_PGPERR
-        elif self._has_protection and self._is_protected(self._sector_at(offset)):
+        elif self._is_protected(_sector_number(self._start + offset)):
             self.values["SR"] |= SR_WRPERR
         else:
             cells = slice(offset, offset + size_bytes)  # programming only clears bits
@@ -171,32 +185,28 @@ class FlashController(Peripheral):
             )
         raise BusError
 
-    def _sector_at(self, offset: int) -> Sector:
-        return next(sector for sector in self._sectors if self._start + offset < sector.end)
-
-    @property
-    def _has_protection(self) -> bool:
-        return self.option_bytes != FACTORY_OPTIONS
-
-    def _is_protected(self, sector: Sector) -> bool:
+    def _is_protected(self, sector: int) -> bool:
+        if self.option_bytes == FACTORY_OPTIONS:
+            return False
         if self.read_protection and self.chip.debug.enabled:
             return True
-        bank, index = divmod(sector.number, SECTORS_IN_BANK)
+        bank, index = divmod(sector, SECTORS_IN_BANK)
         return not field(self.option_bytes[bank], 16 + index)
 
-    def _sectors_chosen(self, control: int) -> tuple[Sector, ...]:
+    def _sectors_chosen(self, control: int) -> list[int]:
         if control & CR_SER:
             bank, index = divmod(field(control, 3, 5), 16)
-            number = bank * SECTORS_IN_BANK + index
-            return self._sectors[number : number + 1] if index < SECTORS_IN_BANK else ()
-        first_bank = self._sectors[:SECTORS_IN_BANK] if control & CR_MER else ()
-        return first_bank + (self._sectors[SECTORS_IN_BANK:] if control & CR_MER2 else ())
+            chosen = [bank * SECTORS_IN_BANK + index] if index < SECTORS_IN_BANK else []
+            return [number for number in chosen if number in self._sectors]
+        banks = (control & CR_MER, control & CR_MER2)
+        return [number for number in self._sectors if banks[number >= SECTORS_IN_BANK]]
 
-    def _erase(self, sectors: tuple[Sector, ...]) -> None:
-        if not sectors or any(map(self._is_protected, sectors)):
+    def _erase(self, numbers: list[int]) -> None:
+        if not numbers or any(map(self._is_protected, numbers)):
             self.values["SR"] |= SR_WRPERR
             return
-        for sector in sectors:
+        for number in numbers:
+            sector = self._sectors[number]
             offset = sector.start - self._start
             self.contents[offset : offset + sector.size_bytes] = b"\xff" * sector.size_bytes
         self._finish()

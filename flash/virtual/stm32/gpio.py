@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 PORTS = 11
 OUTPUT, ALTERNATE = 1, 2
 PULL_UP = 1
+_OUTPUT_REGISTERS = (0x14, 0x18)  # ODR and BSRR
 # Ports A and B start with the debug pins set up.
 _DEBUG_PINS = {
     0: {"MODER": 0xA800_0000, "OSPEEDR": 0x0C00_0000, "PUPDR": 0x6400_0000},
@@ -39,30 +40,44 @@ class Port(Peripheral):
     def reset(self) -> None:
         super().reset()
         self.values.update(_DEBUG_PINS.get(self.index, {}))
+        self._find_drivers()
         self.values["IDR"] = self._levels()
+
+    def write(self, offset: int, value: int, lanes: int) -> None:
+        super().write(offset, value, lanes)
+        if offset not in _OUTPUT_REGISTERS:
+            self.wiring_changed()
 
     def write_BSRR(self, value: int) -> None:
         self.values["ODR"] = (self.values["ODR"] & ~(value >> 16) | value) & 0xFFFF
 
+    def wiring_changed(self) -> None:
+        self._find_drivers()
+        self.changed()
+        self.chip.update_memories()
+
     def changed(self) -> None:
         old, new = self.values["IDR"], self._levels()
-        self.values["IDR"] = new
-        self.chip.exti.pins_changed(self.index, rose=new & ~old, fell=old & ~new)
-        self.chip.pins_changed()
+        if new != old:
+            self.values["IDR"] = new
+            self.chip.exti.pins_changed(self.index, rose=new & ~old, fell=old & ~new)
+            self.chip.pin_levels_changed()
 
     def mode(self, number: int) -> int:
         return field(self.values["MODER"], 2 * number, 2)
 
-    def _levels(self) -> int:
-        levels = 0
+    def _find_drivers(self) -> None:
+        """Which pins are outputs, and the levels of pins that the chip leaves alone."""
+        self._outputs = self._resting = 0
         for number in range(16):
-            level = field(self.values["ODR"], number)
-            released = level and field(self.values["OTYPER"], number)
-            if self.mode(number) != OUTPUT or released:
-                pulled_up = field(self.values["PUPDR"], 2 * number, 2) == PULL_UP
-                level = self.driven.get(number, pulled_up)
-            levels |= level << number
-        return levels
+            pulled_up = field(self.values["PUPDR"], 2 * number, 2) == PULL_UP
+            self._outputs |= (self.mode(number) == OUTPUT) << number
+            self._resting |= self.driven.get(number, pulled_up) << number
+
+    def _levels(self) -> int:
+        output = self.values["ODR"]
+        driving = self._outputs & ~(output & self.values["OTYPER"])  # open drain only pulls down
+        return output & driving | self._resting & ~driving
 
 
 class Pins:
@@ -85,7 +100,7 @@ class Pins:
     def drive(self, pin: str, level: bool) -> None:
         port, number = split_pin(pin)
         self.ports[port].driven[number] = level
-        self.ports[port].changed()
+        self.ports[port].wiring_changed()
 
     def has_function(self, pin: str, alternate_function: int) -> bool:
         index, number = split_pin(pin)

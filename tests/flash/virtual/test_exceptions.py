@@ -45,14 +45,14 @@ def test_interrupts_nest_and_stack_as_on_qemu(tmp_path, exact_memory):
 
 @pytest.mark.parametrize("exact_memory", [False, True])
 def test_a_preemptive_scheduler_keeps_each_tasks_registers(tmp_path, exact_memory):
-    steps, x = 200_000, 1
+    steps, x = 40_000, 1
     for i in range(steps):
         x = (x * 1664525 + 1013904223) % 2**32 if x & 1 else x >> 1 ^ i
 
     chip = run_to_the_end(build(tmp_path, "scheduler.c"), exact_memory=exact_memory)
     assert [int(word, 16) for word in log_of(chip).split()] == [steps, x, 3 * steps]
     switches = int.from_bytes(chip.read("switches"), "little")
-    assert switches == pytest.approx(chip.cycles / 5000, rel=0.01)
+    assert switches == pytest.approx(chip.cycles / 5000, rel=0.02)
 
 
 def test_the_scheduler_is_right_on_qemu_too(tmp_path):

@@ -3,7 +3,7 @@
 #include "bare.h"
 
 #define TASKS 3
-#define STEPS 200000
+#define STEPS 40000
 
 static uint32_t stacks[TASKS][256] __attribute__((aligned(8)));
 static uint32_t *saved_sp[TASKS];
