@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyocd.core import exceptions
-from pyocd.probe.debug_probe import DebugProbe
 
 from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
@@ -15,6 +14,7 @@ from fwkit.flash.debugger import CyclesSource, Debugger, attach, explained
 from fwkit.flash.errors import ImageError, ProbeError, TargetError
 from fwkit.flash.frames import Frame, read_frame
 from fwkit.flash.image_checks import load_image
+from fwkit.flash.probes import ProbeChoice
 from fwkit.flash.programming import Programmed, program
 from fwkit.flash.progress import Progress
 from fwkit.flash.runner import Outcome, Runner
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @contextlib.contextmanager
 def connect(
     board: Board | str | Path,
-    probe: str | DebugProbe | None = None,
+    probe: ProbeChoice = None,
     *,
     lenient: bool = False,
     exact_memory: bool = False,

@@ -12,7 +12,7 @@ from pyocd.core.target import Target
 from fwkit.boards.board import Board
 from fwkit.flash import stm32f4
 from fwkit.flash.errors import TargetError
-from fwkit.flash.probes import choose_probe, explain_unopenable
+from fwkit.flash.probes import ProbeChoice, choose_probe, explain_unopenable
 from fwkit.flash.progress import Progress, no_progress
 from fwkit.flash.pyocd_target import create_session
 from fwkit.flash.symbols import printable
@@ -132,14 +132,14 @@ class Debugger:
 @contextlib.contextmanager
 def attach(
     board: Board,
-    probe: Any = None,
+    probe: ProbeChoice = None,
     *,
     lenient: bool = False,
     exact_memory: bool = False,
     panel: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Debugger]:
-    """Halt the chip and take hold of it. It runs on afterwards. `probe` is a name or pyocd's."""
+    """Halt the chip and take hold of it. It runs on afterwards."""
     board.require_complete()
     probe = choose_probe(board, probe)
     progress = progress or no_progress

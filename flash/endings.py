@@ -12,7 +12,7 @@ from fwkit.flash.symbols import Symbols
 from fwkit.flash.waiting import Wait
 
 # The FWKIT_ERROR_ codes of <fwkit/renderer.h>.
-_RENDERER_ERRORS = {
+RENDERER_ERRORS = {
     -1: "an argument is wrong",
     -2: "the scene is damaged",
     -3: "the scene is of a later version",
@@ -77,7 +77,7 @@ def _reported_failure(debugger: Debugger, report: Report) -> str | None:
     if report.state == State.PANICKED:
         return f"the firmware panicked: {debugger.read_string(report.message)}"
     if report.renderer_status < 0:
-        cause = _RENDERER_ERRORS.get(report.renderer_status, "for a reason of its own")
+        cause = RENDERER_ERRORS.get(report.renderer_status, "for a reason of its own")
         return f"the renderer failed: {cause} (status {report.renderer_status})"
     if report.has_stopped and report.exit_code:
         return f"the firmware finished with exit code {report.exit_code}"

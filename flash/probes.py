@@ -2,7 +2,7 @@
 
 import errno
 import re
-from typing import Any
+from typing import Any, TypeAlias
 
 import libusb_package
 import usb.core
@@ -17,11 +17,14 @@ from fwkit.flash.errors import ProbeError
 from fwkit.flash.pyocd_target import PlainSession
 from fwkit.flash.remote import RemoteProbe
 
+# What --probe takes, or a pyocd probe.
+ProbeChoice: TypeAlias = str | DebugProbe | None
+
 UDEV_RULES_PATH = "/etc/udev/rules.d/50-stlink.rules"
 STLINK_V2_1 = 0x374B  # its USB product ID
 
 
-def choose_probe(board: Board, name: str | DebugProbe | None = None) -> DebugProbe:
+def choose_probe(board: Board, name: ProbeChoice = None) -> DebugProbe:
     """A pyocd probe that is not yet open. Without a name, the one real probe that is attached."""
     if isinstance(name, DebugProbe):
         return name

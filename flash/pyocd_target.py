@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,8 +25,6 @@ from fwkit.flash import stm32f4
 # NRST rises through 40 kilohms into 100 nF, which takes about 5 ms.
 RESET_SETTLE_S = 0.02
 
-_TARGET_NAME = "fwkit"
-
 # With no handler at all, Python would print the errors that fwkit goes on to explain.
 logging.getLogger("pyocd").addHandler(logging.NullHandler())
 
@@ -43,9 +42,11 @@ class PlainSession(Session):
 
 def create_session(board: Board, probe: Any, *, under_reset: bool) -> Any:
     """A session that is not yet open."""
-    TARGET[_TARGET_NAME] = functools.partial(BoardTarget, board=board)
+    # pyocd has no way to be given a target but this table. Other threads may be using it too.
+    name = f"fwkit_{threading.get_ident()}"
+    TARGET[name] = functools.partial(BoardTarget, board=board)
     options: dict[str, object] = {
-        "target_override": _TARGET_NAME,
+        "target_override": name,
         "connect_mode": "under-reset" if under_reset else "halt",
         # pyocd calls the ST-Link's fastest rate 4.6 MHz, and would round 4 MHz down to 1.8.
         # The second attempt is slow, in case long wires spoiled the first.
@@ -59,7 +60,7 @@ def create_session(board: Board, probe: Any, *, under_reset: bool) -> Any:
     try:
         return PlainSession(probe, options)
     finally:
-        del TARGET[_TARGET_NAME]
+        del TARGET[name]
 
 
 def memory_map(board: Board) -> Any:

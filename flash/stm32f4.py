@@ -19,6 +19,7 @@ FLASHSIZE_WORD = 0x1FFF_7A20  # its upper half is the size in KiB
 DBGMCU_IDCODE_DEV_ID = 0xFFF
 DBGMCU_CR_LOW_POWER_MODES = 0b111  # DBG_STANDBY, DBG_STOP, DBG_SLEEP
 DBGMCU_APB1_FZ_WATCHDOGS = 0b11 << 11  # DBG_IWDG_STOP, DBG_WWDG_STOP
+FLASH_OPTCR_RDP_SHIFT = 8
 FLASH_OPTCR_NWRP_SHIFT = 16
 FLASH_OPTCR_SPRMOD = 1 << 31
 RDP_LEVEL_0 = 0xAA
@@ -38,7 +39,7 @@ def check_identity(board: Board, idcode: int) -> None:
 
 def check_readable(read_word: ReadWord) -> None:
     """pyocd would show read protection only as a transfer fault at the start of flash."""
-    rdp = read_word(FLASH_OPTCR) >> 8 & 0xFF
+    rdp = read_word(FLASH_OPTCR) >> FLASH_OPTCR_RDP_SHIFT & 0xFF
     if rdp != RDP_LEVEL_0:
         raise TargetError(
             f"the flash is read-protected (RDP is {rdp:#04x}, level 1), so a probe can neither "

@@ -2,6 +2,7 @@
 
 import bisect
 import difflib
+import functools
 import io
 import itertools
 from collections import Counter
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+import itanium_demangler
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
@@ -67,7 +69,8 @@ class Symbols:
     def label(self, function: Symbol) -> str:
         """Its name, and its file too if a function in another file has the same name."""
         is_shared = function.file and self._functions_named[function.name] > 1
-        return f"{function.name} ({function.file})" if is_shared else function.name
+        name = _demangled(function.name)
+        return f"{name} ({function.file})" if is_shared else name
 
     def describe(self, address: int) -> str:
         """As much as is known of "0x08000412 in draw (app.c:31)"."""
@@ -75,7 +78,7 @@ class Symbols:
         if function := self.function_at(address):
             # Only within a function: those that the linker dropped keep lines at address 0.
             line = self._line_at(address)
-            text += f" in {function.name} ({line})" if line else f" in {function.name}"
+            text += f" in {_demangled(function.name)}" + (f" ({line})" if line else "")
         return text
 
     def _line_at(self, address: int) -> str | None:
@@ -118,6 +121,17 @@ def read_symbols(elf: ELFFile) -> list[Symbol]:
             )
             {"STB_WEAK": weak, "STB_LOCAL": local}.get(binding, strong).append(symbol)
     return weak + local + strong
+
+
+@functools.lru_cache(maxsize=4096)
+def _demangled(name: str) -> str:
+    """A C++ or Rust name as its source spells it. GCC's clones end in a suffix like ".isra.0"."""
+    mangled, dot, suffix = name.partition(".")
+    try:
+        tree = itanium_demangler.parse(mangled)
+        return f"{tree}{dot}{suffix}" if tree else name
+    except Exception:  # it knows most of the grammar, and fails in many ways on the rest
+        return name
 
 
 def _find_line(elf: ELFFile, address: int) -> str | None:

@@ -17,7 +17,7 @@ from fwkit.flash.console import ConsoleSink
 from fwkit.flash.errors import ImageError
 from fwkit.flash.image_checks import load_image
 from fwkit.flash.images import Image
-from fwkit.flash.probes import choose_probe
+from fwkit.flash.probes import ProbeChoice, choose_probe
 from fwkit.flash.programming import Programmed
 from fwkit.flash.progress import Progress
 from fwkit.flash.runner import Outcome, code_address
@@ -33,10 +33,7 @@ class Prepared:
 
     image: Image
     build: Firmware | None
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return (*(self.build.warnings if self.build else ()), *self.image.warnings)
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -67,19 +64,24 @@ def prepare_image(
     progress: Progress | None = None,
 ) -> Prepared:
     """Build the inputs, unless they are one finished image, and check the result."""
-    build = None
-    if not is_finished_image(inputs):
-        if address is not None:
-            raise ImageError("--address is for a .bin file; firmware that is built has its own")
-        build = build_firmware(inputs, board, options=options, progress=progress)
-    path = build.path if build else inputs[0]
-    return Prepared(load_image(path, board, address=address, skip_external=skip_external), build)
+    if is_finished_image(inputs):
+        image = load_image(inputs[0], board, address=address, skip_external=skip_external)
+        unused = (
+            f"{image.path} is already built, so the options for building and drawing are unused"
+        )
+        is_plain = options == BuildOptions(panel=options.panel)  # which the virtual board takes
+        return Prepared(image, None, (*image.warnings, *([] if is_plain else [unused])))
+    if address is not None:
+        raise ImageError("--address is for a .bin file; firmware that is built has its own")
+    build = build_firmware(inputs, board, options=options, progress=progress)
+    image = load_image(build.path, board, skip_external=skip_external)
+    return Prepared(image, build, (*build.warnings, *image.warnings))
 
 
 def flash_firmware(
     inputs: Inputs,
     board: Board | str | Path,
-    probe: str | None = None,
+    probe: ProbeChoice = None,
     *,
     options: BuildOptions | None = None,
     address: int | None = None,
@@ -105,8 +107,8 @@ def flash_firmware(
     board.require_complete()
     options = options or BuildOptions()
     paths = existing_paths(inputs)
-    # A finished image is checked in no time, but a build would hold up "no probe is attached".
-    chosen = None if is_finished_image(paths) else choose_probe(board, probe)
+    if not is_finished_image(paths):
+        probe = choose_probe(board, probe)  # before the build, which would hold up "no probe"
     prepared = prepare_image(
         paths,
         board,
@@ -122,7 +124,7 @@ def flash_firmware(
 
     with connect(
         board,
-        chosen or probe,
+        probe,
         lenient=lenient,
         exact_memory=exact_memory,
         panel=options.panel,

@@ -10,7 +10,7 @@ from fwkit.deploy import Inputs, Prepared, existing_paths, prepare_image
 from fwkit.firmware.inputs import is_finished_image
 from fwkit.firmware.options import BuildOptions
 from fwkit.flash.debugger import attach
-from fwkit.flash.probes import choose_probe
+from fwkit.flash.probes import ProbeChoice, choose_probe
 from fwkit.flash.profiling.profile import Profile
 from fwkit.flash.profiling.profiler import profile_image
 from fwkit.flash.programming import program
@@ -23,7 +23,7 @@ from fwkit.raster.pixels import to_image
 def profile_firmware(
     inputs: Inputs,
     board: Board | str | Path,
-    probe: str | None = None,
+    probe: ProbeChoice = None,
     *,
     options: BuildOptions | None = None,
     address: int | None = None,
@@ -43,9 +43,10 @@ def profile_firmware(
     board = load_board(board)
     board.require_complete()
     paths = existing_paths(inputs)
-    chosen = None if is_finished_image(paths) else choose_probe(board, probe)
     options = options or BuildOptions()
-    options = replace(options, offscreen=True, defines=("FWKIT_PROFILE=1", *options.defines))
+    if not is_finished_image(paths):
+        probe = choose_probe(board, probe)  # before the build, which would hold up "no probe"
+        options = replace(options, offscreen=True, defines=("FWKIT_PROFILE=1", *options.defines))
     prepared = prepare_image(
         paths, board, options, address=address, skip_external=skip_external, progress=progress
     )
@@ -56,7 +57,7 @@ def profile_firmware(
 
     with attach(
         board,
-        chosen or probe,
+        probe,
         lenient=lenient,
         exact_memory=True,
         panel=options.panel,

@@ -62,6 +62,11 @@ def test_a_dry_run_lists_the_sectors_and_needs_no_probe(usb_bus, fwkit, app):
     )
 
 
+def test_options_that_cannot_change_a_finished_image_get_a_warning(fwkit, app):
+    assert fwkit("flash", app, "--dry-run", "--json").json["warnings"] == []
+    assert "already built" in fwkit("flash", app, "--dry-run", "-DFAST").stderr
+
+
 def test_write_protection_stops_everything_before_the_first_erase(stlink, fwkit, app):
     stlink.chip.faults = Faults(write_protected_sectors=(2, 13))
     result = fwkit("flash", app)

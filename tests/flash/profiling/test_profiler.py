@@ -138,6 +138,13 @@ def test_static_functions_of_one_name_are_kept_apart(fwkit, tmp_path):
     assert list(by_name(fields))[:2] == ["step (other.c)", "step (app.c)"]
 
 
+def test_cpp_functions_have_their_source_s_names(fwkit, tmp_path):
+    source = WORK + "namespace ui { NOINLINE void draw(int turns) { SPIN(turns); } }"
+    app = saved(tmp_path / "app.cpp", (source + "int main() { ui::draw(500); }").encode())
+    fields = fwkit("profile", app, "--probe", "virtual", "--json").json
+    assert fields["functions"][0]["name"] == "ui::draw(int)"
+
+
 def test_a_limit_holds_to_the_cycle(profile):
     cycles = profile("--json").json["cycles"]
     assert profile("--max-cycles", cycles).exit_code == 0
