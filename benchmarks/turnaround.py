@@ -47,9 +47,9 @@ def main() -> None:
                 cpu_s.append(sum(os.times()[2:4]) - sum(before[2:4]))
             print(f"| {name} | {statistics.median(wall_s):.2f} | {statistics.median(cpu_s):.2f} |")
 
-        def edit_artwork(number: int) -> None:
+        def edit_artwork(number: int, paint: str = "fill") -> None:
             head, end, _ = DEMO.read_text(encoding="utf-8").rpartition("</svg>")
-            dot = f'<circle cx="20" cy="20" r="{number + 2}" fill="red"/>'
+            dot = f'<circle cx="20" cy="20" r="{number + 2}" {paint}="red"/>'
             (folder / "art.svg").write_text(head + dot + end, encoding="utf-8")
 
         def edit_app(number: int) -> None:
@@ -69,6 +69,8 @@ def main() -> None:
         row("build with nothing changed", *build)
         row("first flash to the virtual board, with a screenshot", *look, repeats=1)
         row("change the SVG, flash, screenshot", *look, edit=edit_artwork)
+        edit_artwork(0, paint='stroke-dasharray="2" stroke')
+        row("the same, when the change needs more of the rasteriser", *look, repeats=1)
         row("first build of an app", *build, "app.c", repeats=1)
         row("change the app's C, build", *build, "app.c", edit=edit_app)
 

@@ -8,6 +8,10 @@ import functools
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+_WORD = re.compile(r"\w+")
+_DEFINITION = re.compile(r"#\s*define\s+(\w+)(.*)")
 
 
 def define_flags(macros: Mapping[str, str]) -> list[str]:
@@ -17,25 +21,43 @@ def define_flags(macros: Mapping[str, str]) -> list[str]:
 def macros_used_by(
     source: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]
 ) -> dict[str, str]:
-    """Those of `macros` that `source`, or a header that it includes, mentions."""
+    """Those of `macros` that `source` or its headers use, directly or through other macros."""
     if not macros:
         return {}
-    words: set[str] = set()
-    pending, seen = [source], {source}
-    while pending:
-        path = pending.pop()
-        file_words, includes = _scan(path.read_bytes())
-        words |= file_words
-        for name in includes:
+    files = _with_headers(source, include_dirs)
+    used = set().union(*(file.words for file in files))
+    definitions = [definition for file in files for definition in file.definitions]
+    while reached := [words for name, words in definitions if name in used and words - used]:
+        used.update(*reached)
+    return {name: value for name, value in macros.items() if name in used}
+
+
+class _File(NamedTuple):
+    words: set[str]  # outside comments and definitions
+    definitions: list[tuple[str, set[str]]]
+    includes: list[str]
+
+
+def _with_headers(source: Path, include_dirs: Sequence[Path]) -> list[_File]:
+    paths, files = [source], []
+    for path in paths:  # grows as headers are found
+        files.append(_scan(path.read_bytes()))
+        for name in files[-1].includes:
             candidates = (folder / name for folder in (path.parent, *include_dirs))
             header = next(filter(Path.is_file, candidates), None)
-            if header and header not in seen:
-                seen.add(header)
-                pending.append(header)
-    return {name: value for name, value in macros.items() if name in words}
+            if header and header not in paths:
+                paths.append(header)
+    return files
 
 
 @functools.lru_cache(maxsize=256)
-def _scan(contents: bytes) -> tuple[set[str], list[str]]:
-    code = re.sub(r"/\*.*?\*/", " ", contents.decode(), flags=re.DOTALL)
-    return set(re.findall(r"\w+", code)), re.findall(r'#\s*include\s*["<](.+?)[">]', code)
+def _scan(contents: bytes) -> _File:
+    code = re.sub(r"\\\r?\n", "", contents.decode())
+    code = re.sub(r"/\*.*?\*/", " ", code, flags=re.DOTALL)
+    # Giving a macro its default is not using it.
+    code = re.sub(r"#ifndef (\w+)\s+(#define \1\b.*)\s+#endif", r"\2", code)
+    return _File(
+        set(_WORD.findall(_DEFINITION.sub("", code))),
+        [(name, set(_WORD.findall(body))) for name, body in _DEFINITION.findall(code)],
+        re.findall(r'#\s*include\s*["<](.+?)[">]', code),
+    )

@@ -51,8 +51,15 @@ def viewer_macros(
     """The workspace is in the main RAM, unless the frame is too and leaves less than CCM has."""
     width, height, pixel_format = _frame(board, options)
     free_bytes = board.ram.size_bytes - stack_bytes - _VARIABLES_BYTES
+    frame_bytes = width * height * _PIXEL_BYTES[pixel_format]
+    home = board.region("sdram") or board.ram
     if not board.sdram:
-        free_bytes -= width * height * _PIXEL_BYTES[pixel_format]
+        free_bytes -= frame_bytes
+    if excess_bytes := max(0, frame_bytes - home.size_bytes if board.sdram else -free_bytes):
+        raise BuildError(
+            f"a {width}x{height} {pixel_format} frame overflows region {home.name} of "
+            f"{board.name} by {excess_bytes} bytes; give a smaller --size or --format"
+        )
     place = "FWKIT_NOINIT"
     ccm = board.region("ccm")
     if ccm and free_bytes < min(wanted_workspace_bytes, ccm.size_bytes):
