@@ -8,7 +8,7 @@
 #define LONGEST_MITER_Q15 (256 * FWKIT_UNIT)
 #define HALF_PIXEL_Q8 128
 
-int64_t fwkit_vector_length(int64_t x, int64_t y, fwkit_point *unit)
+FWKIT_NOINLINE int64_t fwkit_vector_length(int64_t x, int64_t y, fwkit_point *unit)
 {
     int64_t size_x = x < 0 ? -x : x, size_y = y < 0 ? -y : y;
     int64_t longest = size_x > size_y ? size_x : size_y;
@@ -33,13 +33,14 @@ int64_t fwkit_vector_length(int64_t x, int64_t y, fwkit_point *unit)
     return longest + (excess > 0 ? (int64_t)extra << excess : (int64_t)(extra >> -excess));
 }
 
-int32_t fwkit_ratio_q15(uint32_t part, uint32_t whole)
+/* part / whole, for a quotient below 65536. */
+static FWKIT_NOINLINE int32_t ratio_q15(uint32_t part, uint32_t whole)
 {
     int32_t excess = whole >> 16 ? 16 - __builtin_clz(whole) : 0;
     return (int32_t)((part / whole << 15) + (part % whole >> excess << 15) / (whole >> excess));
 }
 
-static int32_t length_of(int32_t x, int32_t y)
+static FWKIT_NOINLINE int32_t length_of(int32_t x, int32_t y)
 {
     fwkit_point unit;
     return (int32_t)fwkit_vector_length(x, y, &unit);
@@ -83,28 +84,38 @@ static int64_t from_q15(int64_t value)
     return (value + FWKIT_UNIT / 2 - (value < 0)) >> 15;
 }
 
-/* The offset in pixels for (x, y) half widths, in Q15. */
-static fwkit_point to_pixels(const fwkit_pen *pen, int32_t x, int32_t y)
+static FWKIT_NOINLINE fwkit_point left_of(const fwkit_pen *pen, fwkit_point direction)
 {
-    return point(fwkit_pen_cut_off(from_q15((int64_t)pen->xx * x + (int64_t)pen->xy * y)),
-                 fwkit_pen_cut_off(from_q15((int64_t)pen->yx * x + (int64_t)pen->yy * y)));
+    int32_t x = direction.y, y = -direction.x;
+    return point((int32_t)from_q15((int64_t)pen->xx * x + (int64_t)pen->xy * y),
+                 (int32_t)from_q15((int64_t)pen->yx * x + (int64_t)pen->yy * y));
 }
 
-static fwkit_point left_of(const fwkit_pen *pen, fwkit_point direction)
+/* The point that lies some half widths from `start` in a direction. */
+static FWKIT_NOINLINE fwkit_point along(const fwkit_pen *pen, fwkit_point start,
+                                        fwkit_point direction, int32_t half_widths_q15)
 {
-    return to_pixels(pen, direction.y, -direction.x);
-}
-
-static fwkit_point along(const fwkit_pen *pen, fwkit_point direction, int32_t half_widths_q15)
-{
-    return to_pixels(pen, (int32_t)from_q15((int64_t)direction.x * half_widths_q15),
-                     (int32_t)from_q15((int64_t)direction.y * half_widths_q15));
+    int32_t x = (int32_t)from_q15((int64_t)direction.x * half_widths_q15);
+    int32_t y = (int32_t)from_q15((int64_t)direction.y * half_widths_q15);
+    start.x += fwkit_pen_cut_off(from_q15((int64_t)pen->xx * x + (int64_t)pen->xy * y));
+    start.y += fwkit_pen_cut_off(from_q15((int64_t)pen->yx * x + (int64_t)pen->yy * y));
+    return start;
 }
 
 /* With half of the limit, a vector of length 1 stays within it. */
-static int32_t half_width_q8(int32_t factor, int32_t width, int32_t shift)
+static FWKIT_NOINLINE int32_t half_width_q8(int32_t factor, int32_t width, int32_t shift)
 {
-    return fwkit_pen_cut_off((((int64_t)factor * width >> (shift - 1)) + 1) >> 1) / 2;
+    if (shift == 32) {
+        return fwkit_add_product(0, factor, width) / 2;
+    }
+    return fwkit_pen_cut_off((fwkit_shift((int64_t)factor * width, 1 - shift) + 1) >> 1) / 2;
+}
+
+/* The outline can be this far from the path, rounding included. */
+static int32_t reach_q8(int32_t radius_q8, int32_t radii_q15)
+{
+    int64_t half_q8 = (int64_t)(radius_q8 + 1) * (radii_q15 + (radii_q15 >> 6)) >> 16;
+    return half_q8 < FWKIT_PEN_LIMIT ? 2 * ((int32_t)half_q8 + HALF_PIXEL_Q8) : 2 * FWKIT_PEN_LIMIT;
 }
 
 void fwkit_pen_shape(fwkit_pen *pen, const fwkit_stroke_record *stroke, const fwkit_matrix *matrix)
@@ -112,24 +123,21 @@ void fwkit_pen_shape(fwkit_pen *pen, const fwkit_stroke_record *stroke, const fw
     int32_t width = stroke->width;
     pen->stroke = stroke;
     pen->xx = width ? half_width_q8(matrix->xx, width, matrix->shift) : HALF_PIXEL_Q8;
-    pen->yx = half_width_q8(matrix->yx, width, matrix->shift);
-    pen->xy = half_width_q8(matrix->xy, width, matrix->shift);
+    pen->yx = matrix->yx ? half_width_q8(matrix->yx, width, matrix->shift) : 0;
+    pen->xy = matrix->xy ? half_width_q8(matrix->xy, width, matrix->shift) : 0;
     pen->yy = width ? half_width_q8(matrix->yy, width, matrix->shift) : HALF_PIXEL_Q8;
-    pen->miter_limit_q15 = stroke->miter_limit >> 1;
-    if (pen->miter_limit_q15 > LONGEST_MITER_Q15) {
-        pen->miter_limit_q15 = LONGEST_MITER_Q15;
-    }
+    pen->is_mirrored = (int64_t)pen->xx * pen->yy < (int64_t)pen->xy * pen->yx;
+    pen->miter_limit_q15 = fwkit_min(stroke->miter_limit >> 1, LONGEST_MITER_Q15);
 
-    int32_t radius_x = length_of(pen->xx, pen->xy), radius_y = length_of(pen->yx, pen->yy);
-    pen->radius_q8 = radius_x > radius_y ? radius_x : radius_y;
+    int32_t radius_x = fwkit_rough_length(pen->xx, pen->xy);
+    int32_t radius_y = fwkit_rough_length(pen->yx, pen->yy);
+    pen->radius_q8 = fwkit_max(radius_x, radius_y);
     int has_miters = stroke->join == FWKIT_JOIN_MITER || stroke->join == FWKIT_JOIN_MITER_CLIP;
-    int64_t radii_q15 = has_miters ? pen->miter_limit_q15 : FWKIT_UNIT;
+    int32_t radii_q15 = has_miters ? pen->miter_limit_q15 : FWKIT_UNIT;
     if (has_miters || stroke->cap == FWKIT_CAP_SQUARE) {
         radii_q15 += FWKIT_UNIT / 2; /* for the corners of a square cap or a clipped miter */
     }
-    radii_q15 += radii_q15 >> 6; /* for rounding, as is the pixel below */
-    pen->reach.x = 2 * fwkit_pen_cut_off(((radius_x + 1) * radii_q15 >> 16) + HALF_PIXEL_Q8);
-    pen->reach.y = 2 * fwkit_pen_cut_off(((radius_y + 1) * radii_q15 >> 16) + HALF_PIXEL_Q8);
+    pen->reach = point(reach_q8(radius_x, radii_q15), reach_q8(radius_y, radii_q15));
 }
 
 static int is_hidden(const fwkit_pen *pen)
@@ -139,30 +147,32 @@ static int is_hidden(const fwkit_pen *pen)
 }
 
 /* Both ends are offsets from the centre. */
-static void line(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
+static FWKIT_NOINLINE void line(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
 {
     fwkit_point points[2] = {add(pen->centre, from), add(pen->centre, to)};
     pen->sink->edge(pen->sink->context, points, 1);
 }
 
-static void corner(const fwkit_pen *pen, fwkit_point from, fwkit_point tip, fwkit_point to)
+static FWKIT_NOINLINE void corner(const fwkit_pen *pen, fwkit_point from, fwkit_point tip,
+                                  fwkit_point to)
 {
     line(pen, from, tip);
     line(pen, tip, to);
 }
 
 /* The path of the bar's left end as it turns right by up to a quarter turn. */
-static void cubic_arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to, int32_t handle_q15)
+static FWKIT_NOINLINE void cubic_arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to,
+                                     int32_t handle_q15)
 {
     fwkit_point points[4];
     points[0] = add(pen->centre, left_of(pen, from));
     points[3] = add(pen->centre, left_of(pen, to));
-    points[1] = add(points[0], along(pen, from, handle_q15));
-    points[2] = add(points[3], along(pen, to, -handle_q15));
+    points[1] = along(pen, points[0], from, handle_q15);
+    points[2] = along(pen, points[3], to, -handle_q15);
     pen->sink->edge(pen->sink->context, points, 3);
 }
 
-static void short_arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
+static FWKIT_NOINLINE void short_arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
 {
     /* A chord is within radius * angle^2 / 8 of its arc: here, 1/32 of a pixel. */
     if (pen->radius_q8 * fwkit_bend_q30(from, to) <= (int64_t)64 << 30) {
@@ -172,10 +182,10 @@ static void short_arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
     /* 4/3 tan(angle / 4), from twice the sine and cosine of half the angle. */
     uint32_t sine = (uint32_t)length_of(to.x - from.x, to.y - from.y);
     uint32_t cosine = (uint32_t)length_of(to.x + from.x, to.y + from.y);
-    cubic_arc(pen, from, to, fwkit_ratio_q15(4 * sine, 3 * (2 * FWKIT_UNIT + cosine)));
+    cubic_arc(pen, from, to, ratio_q15(4 * sine, 3 * (2 * FWKIT_UNIT + cosine)));
 }
 
-static void arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
+static FWKIT_NOINLINE void arc(const fwkit_pen *pen, fwkit_point from, fwkit_point to)
 {
     if (dot_q30(from, to) < 0) {
         fwkit_point middle;
@@ -196,7 +206,7 @@ static void cap(const fwkit_pen *pen, fwkit_point outwards, fwkit_point left)
         cubic_arc(pen, outwards, middle, KAPPA_Q15);
         cubic_arc(pen, middle, opposite(outwards), KAPPA_Q15);
     } else {
-        fwkit_point ahead = to_pixels(pen, outwards.x, outwards.y);
+        fwkit_point ahead = along(pen, point(0, 0), outwards, FWKIT_UNIT);
         corner(pen, left, add(left, ahead), add(right, ahead));
         line(pen, add(right, ahead), right);
     }
@@ -220,7 +230,7 @@ void fwkit_pen_place(fwkit_pen *pen, fwkit_point centre, fwkit_point direction)
 }
 
 /* Joins each end of the bar to its new place by a line. */
-static void slide(fwkit_pen *pen, fwkit_point centre, fwkit_point offset)
+static FWKIT_NOINLINE void slide(fwkit_pen *pen, fwkit_point centre, fwkit_point offset)
 {
     fwkit_point left[2] = {add(pen->centre, pen->offset), add(centre, offset)};
     fwkit_point right[2] = {subtract(centre, offset), subtract(pen->centre, pen->offset)};
@@ -236,7 +246,7 @@ typedef struct turn {
     fwkit_point from_left, to_left; /* offsets */
 } turn;
 
-static turn turn_to(fwkit_pen *pen, fwkit_point direction)
+static FWKIT_NOINLINE turn turn_to(fwkit_pen *pen, fwkit_point direction)
 {
     turn right = {pen->direction, direction, pen->offset, left_of(pen, direction)};
     pen->direction = direction;
@@ -250,7 +260,7 @@ static turn turn_to(fwkit_pen *pen, fwkit_point direction)
 }
 
 /* Turns on the spot, and covers what both halves of the bar pass over. */
-static void spin(fwkit_pen *pen, fwkit_point direction)
+static FWKIT_NOINLINE void spin(fwkit_pen *pen, fwkit_point direction)
 {
     turn t = turn_to(pen, direction);
     arc(pen, t.from, t.to);
@@ -265,7 +275,7 @@ static int bars_cross(const fwkit_pen *pen, fwkit_point centre, fwkit_point offs
     int64_t twist = cross(pen->offset, offset);
     int64_t ahead_of_old = cross(pen->offset, chord), ahead_of_new = cross(offset, chord);
     twist = twist < 0 ? -twist : twist;
-    if ((int64_t)pen->xx * pen->yy < (int64_t)pen->xy * pen->yx) { /* the transform mirrors */
+    if (pen->is_mirrored) {
         return twist > -ahead_of_old || twist > -ahead_of_new;
     }
     return twist > ahead_of_old || twist > ahead_of_new;
@@ -300,7 +310,7 @@ static int32_t miter_length_q15(const turn *t)
     if (sum_squared_q30 < 1 << 16) {
         return 2 * LONGEST_MITER_Q15;
     }
-    return fwkit_ratio_q15((uint32_t)cross(t->from, t->to), (uint32_t)(sum_squared_q30 >> 1));
+    return ratio_q15((uint32_t)cross(t->from, t->to), (uint32_t)(sum_squared_q30 >> 1));
 }
 
 static void outer_side(const fwkit_pen *pen, const turn *t, int32_t miter_q15)
@@ -311,16 +321,16 @@ static void outer_side(const fwkit_pen *pen, const turn *t, int32_t miter_q15)
     if (join == FWKIT_JOIN_ROUND) {
         arc(pen, t->from, t->to);
     } else if (join != FWKIT_JOIN_BEVEL && is_short) {
-        corner(pen, t->from_left, add(t->from_left, along(pen, t->from, miter_q15)), t->to_left);
+        corner(pen, t->from_left, along(pen, t->from_left, t->from, miter_q15), t->to_left);
     } else if (join == FWKIT_JOIN_MITER_CLIP) {
         /* (limit - cos) / sin of half the angle. Both lengths are doubled. */
         int32_t sine = length_of(t->to.x - t->from.x, t->to.y - t->from.y);
         int32_t cosine = length_of(t->to.x + t->from.x, t->to.y + t->from.y);
         int32_t past = 2 * pen->miter_limit_q15 - cosine;
-        int32_t side_q15 = past > 0 ? fwkit_ratio_q15((uint32_t)past, (uint32_t)sine) : 0;
-        side_q15 = side_q15 < miter_q15 ? side_q15 : miter_q15;
-        fwkit_point last = add(t->to_left, along(pen, t->to, -side_q15));
-        corner(pen, t->from_left, add(t->from_left, along(pen, t->from, side_q15)), last);
+        int32_t side_q15 = past > 0 ? ratio_q15((uint32_t)past, (uint32_t)sine) : 0;
+        side_q15 = fwkit_min(side_q15, miter_q15);
+        fwkit_point last = along(pen, t->to_left, t->to, -side_q15);
+        corner(pen, t->from_left, along(pen, t->from_left, t->from, side_q15), last);
         line(pen, last, t->to_left);
     } else {
         line(pen, t->from_left, t->to_left);
@@ -336,7 +346,7 @@ void fwkit_pen_join(fwkit_pen *pen, fwkit_point direction, int64_t room)
     turn t = turn_to(pen, direction);
     fwkit_point from_right = opposite(t.from_left), to_right = opposite(t.to_left);
     fwkit_point gap = subtract(t.to_left, t.from_left);
-    int is_slight = bend_q30 < 1 << 26 && gap.x >= -16 && gap.x <= 16 && gap.y >= -16 && gap.y <= 16;
+    int is_slight = bend_q30 < 1 << 26 && fwkit_max(fwkit_abs(gap.x), fwkit_abs(gap.y)) <= 16;
     if (is_slight || is_hidden(pen)) {
         line(pen, t.from_left, t.to_left);
         line(pen, to_right, from_right);
@@ -346,10 +356,10 @@ void fwkit_pen_join(fwkit_pen *pen, fwkit_point direction, int64_t room)
     outer_side(pen, &t, miter_q15);
 
     int32_t sine_q15 = (int32_t)(cross(t.from, t.to) >> 15);
-    int64_t overlap = (int64_t)pen->stroke->width * (miter_q15 > sine_q15 ? miter_q15 : sine_q15);
+    int64_t overlap = (int64_t)pen->stroke->width * fwkit_max(miter_q15, sine_q15);
     fwkit_point inner = point(0, 0);
     if (pen->stroke->width && miter_q15 <= LONGEST_MITER_Q15 && overlap >> 15 < room) {
-        inner = add(from_right, along(pen, t.from, -miter_q15));
+        inner = along(pen, from_right, t.from, -miter_q15);
     }
     corner(pen, to_right, inner, from_right);
 }

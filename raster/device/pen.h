@@ -6,6 +6,7 @@
 #ifndef FWKIT_PEN_H
 #define FWKIT_PEN_H
 
+#include "machine.h"
 #include "stroke.h"
 
 #define FWKIT_UNIT 32768
@@ -19,6 +20,7 @@ typedef struct fwkit_pen {
     int32_t xx, yx, xy, yy; /* takes a unit vector to half a width in Q8 pixels */
     int32_t radius_q8;      /* about the longest that half a width gets */
     int32_t miter_limit_q15;
+    int is_mirrored;
     fwkit_point reach;    /* how far the outline can be from the path, caps and joins included */
     fwkit_bounds visible; /* the sink's area, grown by `reach` */
     fwkit_point centre, direction;
@@ -27,9 +29,9 @@ typedef struct fwkit_pen {
 
 static inline int32_t fwkit_pen_cut_off(int64_t value)
 {
-    return value < -FWKIT_PEN_LIMIT  ? -FWKIT_PEN_LIMIT
-           : value > FWKIT_PEN_LIMIT ? FWKIT_PEN_LIMIT
-                                     : (int32_t)value;
+    return value < -FWKIT_PEN_LIMIT   ? -FWKIT_PEN_LIMIT
+           : value >= FWKIT_PEN_LIMIT ? FWKIT_PEN_LIMIT - 1
+                                      : (int32_t)value;
 }
 
 /* The square of the distance between two directions, in Q30: about the angle squared. */
@@ -42,8 +44,13 @@ static inline int64_t fwkit_bend_q30(fwkit_point from, fwkit_point to)
 /* The length of (x, y), to 14 bits, or exactly along an axis. Unless it is 0, sets `unit`. */
 int64_t fwkit_vector_length(int64_t x, int64_t y, fwkit_point *unit);
 
-/* part / whole in Q15, for a quotient below 65536. */
-int32_t fwkit_ratio_q15(uint32_t part, uint32_t whole);
+/* No less than the length of (x, y), and at most 12% more. */
+static inline int32_t fwkit_rough_length(int32_t x, int32_t y)
+{
+    x = fwkit_abs(x);
+    y = fwkit_abs(y);
+    return fwkit_max(x, y) + (fwkit_min(x, y) >> 1);
+}
 
 /* Sets all but the sink, what is visible, and the position. */
 void fwkit_pen_shape(fwkit_pen *pen, const fwkit_stroke_record *stroke, const fwkit_matrix *matrix);

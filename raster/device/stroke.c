@@ -10,8 +10,8 @@
 #endif
 
 #define CURVE_STEPS 1024   /* the finest division of a curve */
-#define FLATNESS_Q8 160    /* eight times the distance allowed between a curve and its chords */
-#define LEAST_RADIUS_Q8 1024 /* a thin pen turns in steps as small as one of this radius */
+#define FLATNESS_Q8 224    /* eight times the distance allowed between a curve and its chords */
+#define LEAST_RADIUS_Q8 512 /* a thin pen turns in steps as small as one of this radius */
 #define LEAST_DASH_Q8 64
 #define MOST_DASHES 65536
 
@@ -26,10 +26,12 @@ typedef struct dash_pattern {
 typedef struct stroker {
     fwkit_pen pen;
     const fwkit_matrix *matrix;
+    int is_near; /* of the matrix */
     dash_pattern dashes;
     uint32_t dash_index; /* even in a dash, odd in a gap */
     uint32_t dash_left;
     fwkit_point at, heading; /* where the walk has got to, in the path's units */
+    uint32_t beyond;         /* sides_beyond, at the end of the last segment */
     int is_down;
     int64_t straight; /* how far the pen has just gone in a straight line */
     int has_length;   /* false until the subpath's first segment */
@@ -59,15 +61,32 @@ static int64_t greatest(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static fwkit_point to_pixels(const stroker *s, fwkit_point point)
+static FWKIT_NOINLINE fwkit_point far_to_pixels(const fwkit_matrix *matrix, fwkit_point point)
 {
-    fwkit_far_point far = fwkit_matrix_apply(s->matrix, point.x, point.y);
+    fwkit_far_point far = fwkit_matrix_apply(matrix, point.x, point.y);
     fwkit_point result = {fwkit_pen_cut_off(far.x), fwkit_pen_cut_off(far.y)};
     return result;
 }
 
+static int32_t cut_off(int32_t value)
+{
+    return fwkit_max(-FWKIT_PEN_LIMIT, fwkit_min(value, FWKIT_PEN_LIMIT - 1));
+}
+
+static FWKIT_NOINLINE fwkit_point to_pixels(const stroker *s, fwkit_point point)
+{
+    const fwkit_matrix *m = s->matrix;
+    if (FWKIT_UNLIKELY(!s->is_near)) {
+        return far_to_pixels(m, point);
+    }
+    int32_t x = fwkit_add_product(fwkit_add_product(m->dx_low, m->xx, point.x), m->xy, point.y);
+    int32_t y = fwkit_add_product(fwkit_add_product(m->dy_low, m->yx, point.x), m->yy, point.y);
+    fwkit_point result = {cut_off(x), cut_off(y)};
+    return result;
+}
+
 /* The pen's direction for a unit vector in the path's units. */
-static fwkit_point pen_direction(const stroker *s, fwkit_point unit)
+static FWKIT_NOINLINE fwkit_point pen_direction(const stroker *s, fwkit_point unit)
 {
     if (s->pen.stroke->width == 0) {
         const fwkit_matrix *m = s->matrix;
@@ -77,13 +96,13 @@ static fwkit_point pen_direction(const stroker *s, fwkit_point unit)
     return unit;
 }
 
-static int64_t distance(fwkit_point from, fwkit_point to, fwkit_point *unit)
+static FWKIT_NOINLINE int64_t distance(fwkit_point from, fwkit_point to, fwkit_point *unit)
 {
     return fwkit_vector_length((int64_t)to.x - from.x, (int64_t)to.y - from.y, unit);
 }
 
 /* A bit for each side of the visible area that a point is beyond. */
-static uint32_t sides_beyond(const stroker *s, fwkit_point pixel)
+static FWKIT_NOINLINE uint32_t sides_beyond(const stroker *s, fwkit_point pixel)
 {
     const fwkit_bounds *visible = &s->pen.visible;
     return (uint32_t)((pixel.x < visible->x0) | (pixel.x > visible->x1) << 1 |
@@ -106,7 +125,8 @@ static void put_down(stroker *s, fwkit_point centre, fwkit_point direction)
 }
 
 /* `straight` is the segment's length if it is a line, else 0. */
-static void start_segment(stroker *s, fwkit_point centre, fwkit_point direction, int64_t straight)
+static FWKIT_NOINLINE void start_segment(stroker *s, fwkit_point centre, fwkit_point direction,
+                                         int64_t straight)
 {
     s->heading = direction;
     if (is_dashed(s)) {
@@ -140,7 +160,7 @@ static int32_t between(int32_t from, int32_t to, int32_t unit, int64_t position)
     return (int32_t)(to > from ? least(value, to) : greatest(value, to));
 }
 
-static fwkit_point point_along(const piece *p, int64_t position)
+static FWKIT_NOINLINE fwkit_point point_along(const piece *p, int64_t position)
 {
     if (position == p->length) {
         return p->to;
@@ -171,8 +191,8 @@ static int is_stretch_hidden(const stroker *s, const piece *p, int64_t start, in
                         a.y < b.y ? b.y : a.y};
     fwkit_bounds pixels;
     fwkit_matrix_bounds(s->matrix, &box, &pixels);
-    fwkit_point low = {fwkit_pen_cut_off(pixels.x0), fwkit_pen_cut_off(pixels.y0)};
-    fwkit_point high = {fwkit_pen_cut_off(pixels.x1), fwkit_pen_cut_off(pixels.y1)};
+    fwkit_point low = {cut_off(pixels.x0), cut_off(pixels.y0)};
+    fwkit_point high = {cut_off(pixels.x1), cut_off(pixels.y1)};
     return (sides_beyond(s, low) & sides_beyond(s, high)) != 0;
 }
 
@@ -202,10 +222,11 @@ static void dash_to(stroker *s, fwkit_point to, fwkit_point direction, int is_li
     /* A dash that ends with the piece ends here, but one that would start there waits. */
     while (position + s->dash_left + (s->dash_index & 1) <= p.length) {
         position += s->dash_left;
-        if (!s->is_down) {
-            position = skip_hidden_dashes(s, &p, position);
-        }
         fwkit_point centre = to_pixels(s, point_along(&p, position));
+        if (!s->is_down && sides_beyond(s, centre)) {
+            position = skip_hidden_dashes(s, &p, position);
+            centre = to_pixels(s, point_along(&p, position));
+        }
         fwkit_point heading = direction_along(&p, position, s->heading, direction);
         if (s->is_down) {
             fwkit_pen_move(&s->pen, centre, heading);
@@ -239,6 +260,7 @@ static int64_t taxicab_length(const fwkit_path_record *path)
         } else if (verb == FWKIT_VERB_CLOSE) {
             points[count++] = start;
         }
+        FWKIT_ROLLED
         for (int32_t i = 0; i < count; at = points[i++]) {
             length += magnitude((int64_t)points[i].x - at.x) + magnitude((int64_t)points[i].y - at.y);
         }
@@ -251,12 +273,14 @@ static void read_dashes(dash_pattern *dashes, const fwkit_stroke_record *stroke,
 {
     dashes->lengths = (const int32_t *)(stroke + 1);
     uint32_t period = 0;
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < dashes->count; i++) {
         period += (uint32_t)dashes->lengths[i];
     }
     uint32_t phase = (uint32_t)magnitude(stroke->dash_offset) % period;
     phase = stroke->dash_offset < 0 && phase ? period - phase : phase;
     uint32_t index = 0;
+    FWKIT_ROLLED
     while (phase && phase >= (uint32_t)dashes->lengths[index]) {
         phase -= (uint32_t)dashes->lengths[index++];
     }
@@ -265,6 +289,7 @@ static void read_dashes(dash_pattern *dashes, const fwkit_stroke_record *stroke,
                              greatest(magnitude(m->xy), magnitude(m->yy)));
     int64_t least_period = taxicab_length(path) / MOST_DASHES * dashes->count;
     dashes->doublings = 0;
+    FWKIT_ROLLED
     while (period < 1u << 30 &&
            (period < least_period || scale * period >> m->shift < LEAST_DASH_Q8 * dashes->count)) {
         period *= 2;
@@ -289,74 +314,83 @@ static void stroke_line(stroker *s, const fwkit_point *points, const fwkit_point
     }
 }
 
-/* Weights add up to at most 2^30 in size, so the sum fits. */
-static fwkit_far_point blend(const fwkit_point *points, const int32_t *weights, int32_t degree)
+/* The weights add up to at most 2^30 in size, so the sum fits. A quadratic's last is 0. */
+static int64_t blend_x(const fwkit_point *p, const int32_t *w)
 {
-    fwkit_far_point sum = {0, 0};
-    for (int32_t i = 0; i <= degree; i++) {
-        sum.x += (int64_t)points[i].x * weights[i];
-        sum.y += (int64_t)points[i].y * weights[i];
-    }
-    return sum;
+    return (int64_t)p[0].x * w[0] + (int64_t)p[1].x * w[1] + (int64_t)p[2].x * w[2] +
+           (int64_t)p[3].x * w[3];
 }
 
-static fwkit_point curve_point(const fwkit_point *points, int32_t degree, int32_t t)
+static int64_t blend_y(const fwkit_point *p, const int32_t *w)
 {
-    int32_t u = CURVE_STEPS - t;
-    int32_t quad[3] = {u * u * CURVE_STEPS, 2 * u * t * CURVE_STEPS, t * t * CURVE_STEPS};
-    int32_t cubic[4] = {u * u * u, 3 * u * u * t, 3 * u * t * t, t * t * t};
-    fwkit_far_point sum = degree == 2 ? blend(points, quad, 2) : blend(points, cubic, 3);
-    fwkit_point point = {(int32_t)((sum.x + (1 << 29)) >> 30), (int32_t)((sum.y + (1 << 29)) >> 30)};
+    return (int64_t)p[0].y * w[0] + (int64_t)p[1].y * w[1] + (int64_t)p[2].y * w[2] +
+           (int64_t)p[3].y * w[3];
+}
+
+static FWKIT_NOINLINE fwkit_point curve_point(const fwkit_point *points, int32_t degree, int32_t t)
+{
+    /* A cubic's weights are a quadratic's times u, plus the same moved along by one, times t. */
+    int32_t u = CURVE_STEPS - t, a = u * u, b = 2 * u * t, c = t * t;
+    int32_t stay = degree == 2 ? CURVE_STEPS : u, move = CURVE_STEPS - stay;
+    const int32_t weights_q30[4] = {a * stay, b * stay + a * move, c * stay + b * move, c * move};
+    fwkit_point point = {(int32_t)((blend_x(points, weights_q30) + (1 << 29)) >> 30),
+                         (int32_t)((blend_y(points, weights_q30) + (1 << 29)) >> 30)};
     return point;
 }
 
 /* At a cusp there is none, and the heading stays. */
-static fwkit_point curve_direction(const stroker *s, const fwkit_point *points, int32_t degree,
-                                   int32_t t)
+static FWKIT_NOINLINE fwkit_point curve_direction(const stroker *s, const fwkit_point *points,
+                                                  int32_t degree, int32_t t)
 {
-    int32_t u = CURVE_STEPS - t;
-    int32_t quad[3] = {-u, u - t, t};
-    int32_t cubic[4] = {-u * u, u * (u - 2 * t), t * (2 * u - t), t * t};
-    fwkit_far_point slope = degree == 2 ? blend(points, quad, 2) : blend(points, cubic, 3);
+    int32_t u = CURVE_STEPS - t, stay = degree == 2 ? 1 : u, move = degree == 2 ? 0 : t;
+    const int32_t weights[4] = {-u * stay, (u - t) * stay - u * move, t * stay + (u - t) * move,
+                                t * move};
     fwkit_point unit;
-    return fwkit_vector_length(slope.x, slope.y, &unit) ? pen_direction(s, unit) : s->heading;
+    if (!fwkit_vector_length(blend_x(points, weights), blend_y(points, weights), &unit)) {
+        return s->heading;
+    }
+    return s->pen.stroke->width ? unit : pen_direction(s, unit);
 }
 
 /* Chords are within `sag` / (8 n^2) of a curve cut into n, and so are the pen's two ends. */
-static int32_t longest_step(const fwkit_point *pixels, int32_t degree, int64_t turning_sag_q8)
+static int32_t longest_step(const fwkit_point *p, int32_t degree, int64_t turning_sag_q8)
 {
-    int64_t sag_q8 = 0;
-    for (int32_t i = 0; i + 2 <= degree; i++) {
-        int64_t x = magnitude((int64_t)pixels[i].x - 2 * pixels[i + 1].x + pixels[i + 2].x);
-        int64_t y = magnitude((int64_t)pixels[i].y - 2 * pixels[i + 1].y + pixels[i + 2].y);
-        sag_q8 = greatest(sag_q8, greatest(x, y) + least(x, y) / 2);
+    int32_t bend_q6 = 0; /* two bits fewer, so that it fits */
+    FWKIT_ROLLED
+    for (const fwkit_point *end = p + degree - 1; p < end; p++) {
+        int32_t x = (p[0].x >> 2) - 2 * (p[1].x >> 2) + (p[2].x >> 2);
+        int32_t y = (p[0].y >> 2) - 2 * (p[1].y >> 2) + (p[2].y >> 2);
+        bend_q6 = fwkit_max(bend_q6, fwkit_rough_length(x, y));
     }
-    sag_q8 = sag_q8 * degree * (degree - 1) + turning_sag_q8;
+    int64_t sag_q8 = (int64_t)bend_q6 * (4 * degree * (degree - 1)) + turning_sag_q8;
     int32_t count = 1;
+    FWKIT_ROLLED
     while (count < CURVE_STEPS && count * count * FLATNESS_Q8 < sag_q8) {
         count++;
     }
     return (CURVE_STEPS + count - 1) / count;
 }
 
-static void stroke_curve(stroker *s, const fwkit_point *points, const fwkit_point *pixels,
-                         int32_t degree)
+static FWKIT_NOINLINE void stroke_curve(stroker *s, const fwkit_point *points,
+                                        const fwkit_point *pixels, int32_t degree)
 {
     /* Where a control point is on an end, the next one gives the direction. */
     fwkit_point first, last;
+    FWKIT_ROLLED
     for (int32_t i = 1; !distance(points[0], points[i], &first); i++) {
     }
+    FWKIT_ROLLED
     for (int32_t i = degree - 1; !distance(points[i], points[degree], &last); i--) {
     }
     first = pen_direction(s, first);
     last = pen_direction(s, last);
     start_segment(s, pixels[0], first, 0);
 
-    int64_t radius_q8 = greatest(s->pen.radius_q8, LEAST_RADIUS_Q8);
+    int32_t radius_q8 = fwkit_max(s->pen.radius_q8, LEAST_RADIUS_Q8);
     int32_t longest = longest_step(pixels, degree, radius_q8 * fwkit_bend_q30(first, last) >> 30);
     int32_t step = longest;
     for (int32_t t = 0; t < CURVE_STEPS;) {
-        step = step < CURVE_STEPS - t ? step : CURVE_STEPS - t;
+        step = fwkit_min(step, CURVE_STEPS - t);
         fwkit_point direction =
             t + step == CURVE_STEPS ? last : curve_direction(s, points, degree, t + step);
         /* The pen's ends are to stay within 1/8 of a pixel of their arcs. */
@@ -365,7 +399,7 @@ static void stroke_curve(stroker *s, const fwkit_point *points, const fwkit_poin
             continue;
         }
         t += step;
-        step = 2 * step < longest ? 2 * step : longest;
+        step = fwkit_min(2 * step, longest);
         fwkit_point to = curve_point(points, degree, t);
         if (is_dashed(s)) {
             dash_to(s, to, direction, 0);
@@ -380,11 +414,13 @@ static void stroke_curve(stroker *s, const fwkit_point *points, const fwkit_poin
 /* points[0] and pixels[0] hold where the segment starts, and afterwards where it ends. */
 static void stroke_segment(stroker *s, fwkit_point *points, fwkit_point *pixels, int32_t degree)
 {
-    uint32_t beyond = sides_beyond(s, pixels[0]);
+    uint32_t beyond = s->beyond;
     int is_a_point = 1;
+    FWKIT_ROLLED
     for (int32_t i = 1; i <= degree; i++) {
         pixels[i] = to_pixels(s, points[i]);
-        beyond &= sides_beyond(s, pixels[i]);
+        s->beyond = sides_beyond(s, pixels[i]);
+        beyond &= s->beyond;
         is_a_point &= points[i].x == points[0].x && points[i].y == points[0].y;
     }
     if (is_a_point) {
@@ -428,17 +464,13 @@ static void end_subpath(stroker *s, fwkit_point centre, int is_closed)
     }
 }
 
-static int32_t grow(int32_t value, int32_t reach)
-{
-    return (int32_t)greatest(-(1 << 30), least(1 << 30, (int64_t)value + reach));
-}
-
+/* Bounds are within FWKIT_PEN_LIMIT and a reach is about twice that, so the sums fit. */
 static void grow_bounds(fwkit_bounds *bounds, fwkit_point reach)
 {
-    bounds->x0 = grow(bounds->x0, -reach.x);
-    bounds->y0 = grow(bounds->y0, -reach.y);
-    bounds->x1 = grow(bounds->x1, reach.x);
-    bounds->y1 = grow(bounds->y1, reach.y);
+    bounds->x0 -= reach.x;
+    bounds->y0 -= reach.y;
+    bounds->x1 += reach.x;
+    bounds->y1 += reach.y;
 }
 
 void fwkit_stroke_bounds(const fwkit_stroke_record *stroke, const fwkit_path_record *path,
@@ -447,10 +479,10 @@ void fwkit_stroke_bounds(const fwkit_stroke_record *stroke, const fwkit_path_rec
     fwkit_pen pen;
     fwkit_pen_shape(&pen, stroke, matrix);
     fwkit_matrix_bounds(matrix, &path->bounds, result);
-    result->x0 = fwkit_pen_cut_off(result->x0);
-    result->y0 = fwkit_pen_cut_off(result->y0);
-    result->x1 = fwkit_pen_cut_off(result->x1);
-    result->y1 = fwkit_pen_cut_off(result->y1);
+    result->x0 = cut_off(result->x0);
+    result->y0 = cut_off(result->y0);
+    result->x1 = cut_off(result->x1);
+    result->y1 = cut_off(result->y1);
     grow_bounds(result, pen.reach);
 }
 
@@ -465,6 +497,7 @@ void fwkit_stroke_outline(const fwkit_edge_sink *sink, const fwkit_stroke_record
     s.pen.visible = visible;
     s.pen.sink = sink;
     s.matrix = matrix;
+    s.is_near = fwkit_matrix_is_near(matrix);
     s.is_down = 0;
     s.dashes.count = stroke->dash_count;
     s.dashes.first_index = s.dashes.first_left = 0;
@@ -474,6 +507,7 @@ void fwkit_stroke_outline(const fwkit_edge_sink *sink, const fwkit_stroke_record
 
     fwkit_path_reader reader;
     fwkit_point points[4], pixels[4], start = {0, 0};
+    points[3] = start; /* a quadratic reads it, with a weight of 0 */
     int is_open = 0; /* a move alone draws nothing */
     fwkit_path_open(&reader, path);
     for (;;) {
@@ -499,6 +533,7 @@ void fwkit_stroke_outline(const fwkit_edge_sink *sink, const fwkit_stroke_record
         if (verb == FWKIT_VERB_MOVE) {
             points[0] = start = points[1];
             pixels[0] = to_pixels(&s, start);
+            s.beyond = sides_beyond(&s, pixels[0]);
             start_subpath(&s, start);
         }
     }

@@ -1,5 +1,5 @@
-/* Turns a stroke into edges for a non-zero fill. Depends on geometry.h alone, so that any
- * renderer can use it. */
+/* Turns a stroke into edges for a non-zero fill. It knows nothing of the rasteriser, so
+ * that any renderer can use it. */
 #ifndef FWKIT_STROKE_H
 #define FWKIT_STROKE_H
 

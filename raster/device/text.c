@@ -2,9 +2,9 @@
 #include "glyph_cache.h"
 #include "hooks.h"
 #include "layout.h"
+#include "machine.h"
 
 #define QUARTER_PIXEL_Q8 64
-#define NEAR_Q8 (1 << 30)
 
 /* Origins are rounded to a quarter pixel, with or without a cache, so that it holds few shapes. */
 static int64_t snap(int64_t position_q8)
@@ -18,11 +18,6 @@ static void move_origin(fwkit_matrix *matrix, int64_t x_q8, int64_t y_q8)
     matrix->dy_low = (int32_t)y_q8;
     matrix->dx_high = (int32_t)((x_q8 - matrix->dx_low) >> 32);
     matrix->dy_high = (int32_t)((y_q8 - matrix->dy_low) >> 32);
-}
-
-static int is_near(int64_t position_q8)
-{
-    return position_q8 >= -NEAR_Q8 && position_q8 < NEAR_Q8;
 }
 
 /* Returns 0 if the glyph is not in the cache and cannot be put there. */
@@ -65,19 +60,24 @@ void fwkit_text_draw(fwkit_painter *painter, const fwkit_text_record *text, cons
     fwkit_matrix_from_transform(&shape, &em);
     fwkit_matrix_from_transform(&line, to_pixels);
 
+    /* The cache serves lines whose origins all fit in 32 bits. */
     fwkit_glyph_cache *cache = fwkit_glyph_cache_open(cache_memory, cache_bytes);
     uint32_t checksum = ((const fwkit_font_header *)font)->checksum;
-    int is_cached = cache && fwkit_glyph_cache_select(cache, checksum, &shape);
+    int is_cached =
+        cache && fwkit_matrix_is_near(&line) && fwkit_glyph_cache_select(cache, checksum, &shape);
+    fwkit_far_point start = fwkit_matrix_apply(&line, 0, text->baseline);
 
     const fwkit_glyph *glyph = (const fwkit_glyph *)(text + 1);
     for (const fwkit_glyph *end = glyph + text->glyph_count; glyph < end; glyph++) {
-        fwkit_far_point origin = fwkit_matrix_apply(&line, glyph->x, text->baseline);
-        int64_t x = snap(origin.x), y = snap(origin.y);
-        if (is_cached && is_near(x) && is_near(y) &&
-            paint_cached(painter, cache, font, glyph->index, &shape, (int32_t)x, (int32_t)y)) {
-            continue;
+        if (is_cached) {
+            int32_t x = (int32_t)snap(fwkit_add_product((int32_t)start.x, line.xx, glyph->x));
+            int32_t y = (int32_t)snap(fwkit_add_product((int32_t)start.y, line.yx, glyph->x));
+            if (paint_cached(painter, cache, font, glyph->index, &shape, x, y)) {
+                continue;
+            }
         }
-        move_origin(&shape, x, y);
+        fwkit_far_point origin = fwkit_matrix_apply(&line, glyph->x, text->baseline);
+        move_origin(&shape, snap(origin.x), snap(origin.y));
         fwkit_paint_path(painter, fwkit_glyph_outline(font, glyph->index), &shape);
     }
 }

@@ -27,7 +27,7 @@ _CENTRE = 0, 0
 
 
 def cut_off(value: int) -> int:
-    return max(-LIMIT, min(value, LIMIT))
+    return max(-LIMIT, min(value, LIMIT - 1))
 
 
 def bend_q30(start: Point, end: Point) -> int:
@@ -51,6 +51,11 @@ def vector_length(x: int, y: int) -> tuple[int, Point]:
     unit_x, unit_y = (short_x * UNIT + root // 2) // root, (short_y * UNIT + root // 2) // root
     unit = (-unit_x if x < 0 else unit_x), (-unit_y if y < 0 else unit_y)
     return longest + (root - major << 15 + excess >> 15), unit
+
+
+def rough_length(x: int, y: int) -> int:
+    """No less than the length, and at most 12% more."""
+    return max(abs(x), abs(y)) + min(abs(x), abs(y)) // 2
 
 
 def _ratio_q15(part: int, whole: int) -> int:
@@ -113,7 +118,7 @@ class Pen:
         )
         if stroke.width == 0:
             self.xx = self.yy = _HALF_PIXEL_Q8
-        self.radius_q8 = max(vector_length(self.xx, self.xy)[0], vector_length(self.yx, self.yy)[0])
+        self.radius_q8 = max(rough_length(self.xx, self.xy), rough_length(self.yx, self.yy))
         self.miter_limit_q15 = min(stroke.miter_limit >> 1, _LONGEST_MITER_Q15)
         self.centre: Point = _CENTRE
         self.direction: Point = UNIT, 0

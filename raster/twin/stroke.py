@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from fwkit.raster.scene import Scene, StrokeRecord, Verb
 from fwkit.raster.twin.geometry import Matrix, apply
-from fwkit.raster.twin.pen import UNIT, Pen, Point, bend_q30, cut_off, vector_length
+from fwkit.raster.twin.pen import UNIT, Pen, Point, bend_q30, cut_off, rough_length, vector_length
 
 _CURVE_STEPS = 1024  # The finest division of a curve.
-_FLATNESS_Q8 = 160  # Eight times the distance allowed between a curve and its chords.
-_LEAST_RADIUS_Q8 = 1024  # A thin pen turns in steps as small as one of this radius.
+_FLATNESS_Q8 = 224  # Eight times the distance allowed between a curve and its chords.
+_LEAST_RADIUS_Q8 = 512  # A thin pen turns in steps as small as one of this radius.
 _LEAST_DASH_Q8 = 64
 _MOST_DASHES = 65536
 
@@ -119,11 +119,12 @@ def _curve_slope(points: Sequence[Point], t: int) -> Point:
 def _longest_step(pixels: Sequence[Point], turning_sag_q8: int) -> int:
     """Chords are within sag / (8 n**2) of a curve cut into n, and so are the pen's two ends."""
     degree = len(pixels) - 1
-    sag_q8 = 0
-    for first in range(degree - 1):
-        low, high = sorted(map(abs, _blend(pixels[first : first + 3], (1, -2, 1))))
-        sag_q8 = max(sag_q8, high + low // 2)
-    sag_q8 = sag_q8 * degree * (degree - 1) + turning_sag_q8
+    points_q6 = [(x >> 2, y >> 2) for x, y in pixels]
+    bend_q6 = max(
+        rough_length(*_blend(points_q6[first : first + 3], (1, -2, 1)))
+        for first in range(degree - 1)
+    )
+    sag_q8 = 4 * bend_q6 * degree * (degree - 1) + turning_sag_q8
     count = min(math.isqrt(max(sag_q8 - 1, 0) // _FLATNESS_Q8) + 1, _CURVE_STEPS)
     return (_CURVE_STEPS + count - 1) // count
 

@@ -1,0 +1,91 @@
+/* One colour through a mask of coverage: the inner loop of text from the glyph cache. */
+#include "blend.h"
+
+/* fwkit_mix for one pixel below, as base + slope * weight. Lanes borrow from each other in a
+ * slope, and the sum pays that back. What lies under text is mostly flat, so a ramp lasts. */
+typedef struct ramp {
+    uint32_t below, base_low, base_high, slope_low, slope_high;
+} ramp;
+
+FWKIT_TEMPLATE ramp ramp_from(uint32_t below, const fwkit_ink *ink, uint32_t format)
+{
+    uint32_t low = fwkit_low_lanes(below, format), high = fwkit_high_lanes(below, format);
+    ramp result = {below, low * 256 + FWKIT_HALF_LANES, high * 256 + FWKIT_HALF_LANES,
+                   ink->low - low, ink->high - high};
+    return result;
+}
+
+FWKIT_TEMPLATE uint32_t ramp_at(const ramp *r, uint32_t weight, uint32_t format)
+{
+    uint32_t low = r->base_low + r->slope_low * weight;
+    uint32_t high = r->base_high + r->slope_high * weight;
+    if (format == FWKIT_FORMAT_ARGB8888) {
+        return fwkit_join_lanes(low, high);
+    }
+    low = low >> 8 & 0x001F001Fu;
+    return low | low >> 5 | (high >> 8 & 63) << 5;
+}
+
+FWKIT_TEMPLATE void mix_opaque(uint8_t *row, uint32_t stride, const uint8_t *mask,
+                               uint32_t mask_stride, uint32_t width, uint32_t rows,
+                               const fwkit_ink *ink, uint32_t format)
+{
+    ramp r = ramp_from(0, ink, format);
+    FWKIT_ROLLED
+    for (;; row += stride, mask += mask_stride) {
+        int32_t x = (int32_t)width - 1;
+        FWKIT_ROLLED
+        do {
+            uint32_t coverage = mask[x];
+            if (coverage == 0) {
+                continue;
+            }
+            uint8_t *pixel = row + (uint32_t)x * fwkit_pixel_bytes(format);
+            if (FWKIT_UNLIKELY(coverage == 255)) {
+                fwkit_store(pixel, ink->word, format);
+                continue;
+            }
+            uint32_t below = fwkit_load(pixel, format);
+            if (FWKIT_UNLIKELY(below != r.below)) {
+                r = ramp_from(below, ink, format);
+            }
+            fwkit_store(pixel, ramp_at(&r, coverage, format), format);
+        } while (--x >= 0);
+        if (--rows == 0) {
+            return;
+        }
+    }
+}
+
+FWKIT_TEMPLATE void mix_any(uint8_t *row, uint32_t stride, const uint8_t *mask, uint32_t mask_stride,
+                            uint32_t width, uint32_t rows, const fwkit_ink *ink, uint32_t format)
+{
+    FWKIT_ROLLED
+    for (uint32_t y = 0; y < rows; y++) {
+        FWKIT_ROLLED
+        for (uint32_t x = 0; x < width; x++) {
+            uint32_t coverage = mask[y * mask_stride + x];
+            if (coverage) {
+                uint8_t *pixel = row + y * stride + x * fwkit_pixel_bytes(format);
+                uint32_t weight = fwkit_cover(coverage, ink->alpha);
+                uint32_t below = fwkit_load(pixel, format);
+                fwkit_store(pixel, fwkit_mix(below, ink->low, ink->high, weight, format), format);
+            }
+        }
+    }
+}
+
+void fwkit_mix_mask(const fwkit_surface *surface, const fwkit_rect *rect, const fwkit_ink *ink,
+                    const uint8_t *mask, uint32_t mask_stride)
+{
+    uint8_t *row = fwkit_pixel_at(surface, rect->x0, rect->y0);
+    uint32_t width = (uint32_t)(rect->x1 - rect->x0), rows = (uint32_t)(rect->y1 - rect->y0);
+    uint32_t stride = surface->stride_bytes, format = surface->format;
+    if (ink->alpha == 256 && format == FWKIT_FORMAT_ARGB8888) {
+        mix_opaque(row, stride, mask, mask_stride, width, rows, ink, FWKIT_FORMAT_ARGB8888);
+    } else if (ink->alpha == 256 && format == FWKIT_FORMAT_RGB565) {
+        mix_opaque(row, stride, mask, mask_stride, width, rows, ink, FWKIT_FORMAT_RGB565);
+    } else {
+        mix_any(row, stride, mask, mask_stride, width, rows, ink, format);
+    }
+}
