@@ -30,27 +30,25 @@ FWKIT_TEMPLATE void mix_opaque(uint8_t *row, uint32_t stride, const uint8_t *mas
                                uint32_t mask_stride, uint32_t width, uint32_t rows,
                                const fwkit_ink *ink, uint32_t format)
 {
-    ramp r = ramp_from(0, ink, format);
+    ramp r = ramp_from(fwkit_load(row, format), ink, format);
     FWKIT_ROLLED
-    for (;; row += stride, mask += mask_stride) {
-        int32_t x = (int32_t)width - 1;
+    for (;; row += stride, mask += mask_stride - width) {
+        const uint8_t *end = mask + width;
+        uint8_t *pixel = row;
         FWKIT_ROLLED
         do {
-            uint32_t coverage = mask[x];
-            if (coverage == 0) {
-                continue;
-            }
-            uint8_t *pixel = row + (uint32_t)x * fwkit_pixel_bytes(format);
-            if (FWKIT_UNLIKELY(coverage == 255)) {
+            uint32_t coverage = *mask++;
+            if (coverage == 255) {
                 fwkit_store(pixel, ink->word, format);
-                continue;
+            } else if (coverage) {
+                uint32_t below = fwkit_load(pixel, format);
+                if (FWKIT_UNLIKELY(below != r.below)) {
+                    r = ramp_from(below, ink, format);
+                }
+                fwkit_store(pixel, ramp_at(&r, coverage, format), format);
             }
-            uint32_t below = fwkit_load(pixel, format);
-            if (FWKIT_UNLIKELY(below != r.below)) {
-                r = ramp_from(below, ink, format);
-            }
-            fwkit_store(pixel, ramp_at(&r, coverage, format), format);
-        } while (--x >= 0);
+            pixel += fwkit_pixel_bytes(format);
+        } while (mask != end);
         if (--rows == 0) {
             return;
         }

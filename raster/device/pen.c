@@ -315,7 +315,8 @@ static int32_t miter_length_q15(const turn *t)
 
 static void outer_side(const fwkit_pen *pen, const turn *t, int32_t miter_q15)
 {
-    uint32_t join = pen->stroke->join;
+    /* The inner side has no such short cut, since it can reach far back along the path. */
+    uint32_t join = is_hidden(pen) ? FWKIT_JOIN_BEVEL : pen->stroke->join;
     int64_t limit_q15 = pen->miter_limit_q15;
     int is_short = (int64_t)miter_q15 * miter_q15 + (1 << 30) <= limit_q15 * limit_q15;
     if (join == FWKIT_JOIN_ROUND) {
@@ -346,8 +347,7 @@ void fwkit_pen_join(fwkit_pen *pen, fwkit_point direction, int64_t room)
     turn t = turn_to(pen, direction);
     fwkit_point from_right = opposite(t.from_left), to_right = opposite(t.to_left);
     fwkit_point gap = subtract(t.to_left, t.from_left);
-    int is_slight = bend_q30 < 1 << 26 && fwkit_max(fwkit_abs(gap.x), fwkit_abs(gap.y)) <= 16;
-    if (is_slight || is_hidden(pen)) {
+    if (bend_q30 < 1 << 26 && fwkit_max(fwkit_abs(gap.x), fwkit_abs(gap.y)) <= 16) {
         line(pen, t.from_left, t.to_left);
         line(pen, to_right, from_right);
         return;

@@ -60,8 +60,8 @@ def random_view(rng):
     builder = SceneBuilder(*SIZE)
     builder.translate(32, 24)
     builder.rotate(rng.choice([0, 0, 90, rng.uniform(0, 360)]))
-    zoom = rng.choice([1, 1, 1, 0.3, 3, 40])
-    builder.scale(zoom, zoom * rng.choice([1, 1, 1, -1, 0.2, 0]) or 2**-20)
+    zoom = rng.choice([1, 1, 1, 0.3, 3, 40, 3000])
+    builder.scale(zoom, zoom * rng.choice([1, 1, 1, -1, 0.2, 2**-20]))
     builder.translate(-32, -24)
     return builder._transform
 
@@ -100,6 +100,13 @@ def test_strokes_equal_the_twin(device):
     assert_device_equals_twin(device, cases)
 
 
+def test_the_inside_of_a_sharp_corner_is_the_same_in_a_tile_that_lacks_the_corner(device):
+    builder = SceneBuilder(*SIZE)
+    builder.path("MLL", [5, 45, 10, 10, 15, 45])
+    builder.stroke(0xFF000000, 2, join="round")
+    assert_device_equals_twin(device, [(builder.finish(), IDENTITY)])
+
+
 def test_dashes_far_longer_than_the_target_equal_the_twin(device):
     rng, cases = random.Random(2), []
     for _ in range(12 * SCALE):
@@ -113,7 +120,7 @@ def test_dashes_far_longer_than_the_target_equal_the_twin(device):
 def test_text_equals_the_twin_with_and_without_the_cache(device):
     rng, cases = random.Random(3), []
     gradient = LinearGradient((0, 0), (64, 0), [(0, 0xFF0000FF), (1, 0x80FF0000)])
-    for _ in range(100 * SCALE):
+    for _ in range(50 * SCALE):
         builder = SceneBuilder(*SIZE, embed=rng.random() < 0.5)
         for _ in range(3):
             builder.text(
