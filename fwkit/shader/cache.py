@@ -18,12 +18,12 @@ from fwkit.files import cache_directory, write_atomically
 Result = TypeVar("Result")
 
 _HASH_BYTES = 32
+_SOURCE_SUFFIXES = (".py", ".c", ".h", ".json")
 
 
 def checksum(*parts: object) -> str:
     """Takes plain values, paths and dataclasses."""
-    encoded = msgspec.msgpack.encode(parts, enc_hook=ascii, order="deterministic")
-    return hashlib.sha256(encoded).hexdigest()
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def stamp(program: Path) -> tuple[int, int]:
@@ -35,8 +35,9 @@ def stamp(program: Path) -> tuple[int, int]:
 @cache
 def compiler_checksum() -> str:
     """Of this package's own source, which a version number would miss in a working copy."""
-    files = sorted(Path(__file__).parent.rglob("*"))
-    return checksum([path.read_bytes() for path in files if path.suffix in (".py", ".c", ".h")])
+    files = sorted(Path(__file__).parent.rglob("*.*"))
+    contents = (path.read_bytes() for path in files if path.suffix in _SOURCE_SUFFIXES)
+    return hashlib.sha256(b"".join(contents)).hexdigest()
 
 
 def _read(path: Path, kind: type[Result]) -> Result | None:

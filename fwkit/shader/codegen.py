@@ -34,7 +34,7 @@ def _compile_runtime(source: str, flags: list[str]) -> str:
         zig("clang", *flags, *options, "runtime.c", "-o", "runtime.ll", cwd=Path(folder))
         code = Path(folder, "runtime.ll").read_text()
     # The shader's target and module flags hold for the runtime too, or it could not be inlined.
-    code = re.sub(r' "target-(cpu|features)"="[^"]*"', "", code)
+    code = re.sub(r' "(no-builtins|target-cpu|target-features)"(="[^"]*")?', "", code)
     return re.sub(r"^(target |source_filename|!llvm\.).*\n", "", code, flags=re.MULTILINE)
 
 

@@ -123,7 +123,7 @@ def compile_shader(
     directories = [Path(directory) for directory in include_directories]
     macros = {
         macro: str(int(value) if isinstance(value, bool) else value)
-        for macro, value in (defines or {}).items()
+        for macro, value in sorted((defines or {}).items())
     }
     lines = debug or emit != "spirv"
     modules = [
@@ -139,7 +139,7 @@ def compile_shader(
         checked=not unchecked,
         debug=debug,
         entry=entry,
-        specialisations=dict(specialization or {}),
+        specialisations=dict(sorted((specialization or {}).items())),
         local_size=None if local_size is None else workgroup_counts(local_size, "local_size"),
     )
     # The checksum leaves out where the files lie, so that any copy gives the same bytes.
@@ -150,7 +150,7 @@ def compile_shader(
         cache.compiler_checksum(),
     )
     request = Request(tuple(modules), options, board, emit, chosen["optimization"], checksum)
-    inputs = [(module.spirv, ascii(module.source_name)) for module in modules]
+    inputs = [(module.spirv, module.source_name) for module in modules]
     key = cache.checksum(checksum, emit, inputs, _toolchain_stamps(), debug and Path.cwd())
     product = cache.remember(key, Product, lambda: _make(request))
 
