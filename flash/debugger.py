@@ -37,7 +37,7 @@ _CHUNK_BYTES = 32 * 1024  # a quarter of a second through an ST-Link V2
 
 def describe_failure(error: BaseException) -> str:
     if isinstance(error, exceptions.ProbeError | usb.core.USBError):
-        return f"lost the probe ({error}); check its cable"
+        return f"lost the probe ({error}); check its connection"
     if isinstance(error, exceptions.Error):
         return f"the chip did not answer as it should ({str(error) or type(error).__name__})"
     return str(error)

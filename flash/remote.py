@@ -66,14 +66,14 @@ class _Socket:
         try:
             self._socket.sendall(request)
         except OSError as error:
-            raise exceptions.ProbeDisconnected(f"lost the probe server ({error})") from error
+            raise exceptions.ProbeDisconnected(f"probe server: {error}") from error
         self._awaiting_answer = True
 
     def readline(self) -> bytes:
         try:
             line = self._lines.readline()
         except OSError as error:
-            raise exceptions.ProbeDisconnected(f"lost the probe server ({error})") from error
+            raise exceptions.ProbeDisconnected(f"probe server: {error}") from error
         if not line.endswith(b"\n"):
             raise exceptions.ProbeDisconnected("the probe server closed the connection")
         if not line.startswith(b"{"):

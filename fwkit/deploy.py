@@ -46,36 +46,43 @@ class Flashed:
     warnings: tuple[str, ...]
 
 
-def existing_paths(inputs: Inputs) -> list[Path]:
-    """A mistyped name is reported before anything slower, or any trouble with the probe."""
+def check_request(
+    inputs: Inputs, board: Board, probe: ProbeChoice
+) -> tuple[list[Path], ProbeChoice]:
+    """Report a core alone, a mistyped name and a missing probe before a build can delay them."""
+    board.require_complete()
     paths = [Path(inputs)] if isinstance(inputs, str | Path) else list(map(Path, inputs))
     for path in paths:
         path.stat()
-    return paths
+    # A finished image is checked in no time, and its faults are worth knowing with no probe.
+    return paths, probe if is_finished_image(paths) else choose_probe(board, probe)
 
 
 def prepare_image(
     inputs: Sequence[Path],
     board: Board,
     options: BuildOptions,
-    *,
     address: int | None = None,
     skip_external: bool = False,
+    *,
+    until: str | None = None,
     progress: Progress | None = None,
 ) -> Prepared:
     """Build the inputs, unless they are one finished image, and check the result."""
-    if is_finished_image(inputs):
-        image = load_image(inputs[0], board, address=address, skip_external=skip_external)
-        unused = (
-            f"{image.path} is already built, so the options for building and drawing are unused"
-        )
-        is_plain = options == BuildOptions(panel=options.panel)  # which the virtual board takes
-        return Prepared(image, None, (*image.warnings, *([] if is_plain else [unused])))
-    if address is not None:
-        raise ImageError("--address is for a .bin file; firmware that is built has its own")
-    build = build_firmware(inputs, board, options=options, progress=progress)
-    image = load_image(build.path, board, skip_external=skip_external)
-    return Prepared(image, build, (*build.warnings, *image.warnings))
+    build = None
+    warnings: list[str] = []
+    if not is_finished_image(inputs):
+        if address is not None:
+            raise ImageError("--address is for a .bin file; firmware that is built has its own")
+        build = build_firmware(inputs, board, options=options, progress=progress)
+        warnings += build.warnings
+    elif options != BuildOptions(panel=options.panel):  # the virtual board has a use for that one
+        warnings.append(f"{inputs[0]} is already built, so the options for building are unused")
+    path = build.path if build else inputs[0]
+    image = load_image(path, board, address=address, skip_external=skip_external)
+    if until is not None:
+        code_address(image.symbols, until)  # or a slip would show only after programming
+    return Prepared(image, build, (*warnings, *image.warnings))
 
 
 def flash_firmware(
@@ -104,23 +111,13 @@ def flash_firmware(
     for. Ctrl-C ends a wait that is for the console alone, and is then no error.
     """
     board = load_board(board)
-    board.require_complete()
     options = options or BuildOptions()
-    paths = existing_paths(inputs)
-    if not is_finished_image(paths):
-        probe = choose_probe(board, probe)  # before the build, which would hold up "no probe"
+    paths, probe = check_request(inputs, board, probe)
     prepared = prepare_image(
-        paths,
-        board,
-        options,
-        address=address,
-        skip_external=skip_external,
-        progress=progress,
+        paths, board, options, address, skip_external, until=until, progress=progress
     )
     if on_prepared:
         on_prepared(prepared)
-    if until is not None:
-        code_address(prepared.image.symbols, until)
 
     with connect(
         board,

@@ -6,16 +6,15 @@ from pathlib import Path
 
 from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
-from fwkit.deploy import Inputs, Prepared, existing_paths, prepare_image
+from fwkit.deploy import Inputs, Prepared, check_request, prepare_image
 from fwkit.firmware.inputs import is_finished_image
 from fwkit.firmware.options import BuildOptions
 from fwkit.flash.debugger import attach
-from fwkit.flash.probes import ProbeChoice, choose_probe
+from fwkit.flash.probes import ProbeChoice
 from fwkit.flash.profiling.profile import Profile
 from fwkit.flash.profiling.profiler import profile_image
 from fwkit.flash.programming import program
 from fwkit.flash.progress import Progress
-from fwkit.flash.runner import code_address
 from fwkit.flash.waiting import DEFAULT_TIMEOUT_S, Wait
 from fwkit.raster.pixels import to_image
 
@@ -41,19 +40,15 @@ def profile_firmware(
     With `screenshot`, the profile holds the frame, if the firmware drew one.
     """
     board = load_board(board)
-    board.require_complete()
-    paths = existing_paths(inputs)
     options = options or BuildOptions()
+    paths, probe = check_request(inputs, board, probe)
     if not is_finished_image(paths):
-        probe = choose_probe(board, probe)  # before the build, which would hold up "no probe"
         options = replace(options, offscreen=True, defines=("FWKIT_PROFILE=1", *options.defines))
     prepared = prepare_image(
-        paths, board, options, address=address, skip_external=skip_external, progress=progress
+        paths, board, options, address, skip_external, until=until, progress=progress
     )
     if on_prepared:
         on_prepared(prepared)
-    if until is not None:
-        code_address(prepared.image.symbols, until)
 
     with attach(
         board,

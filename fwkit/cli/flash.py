@@ -69,12 +69,7 @@ def command(
     if dry_run:
         with output.progress() as progress:
             prepared = prepare_image(
-                inputs,
-                board,
-                options,
-                address=address,
-                skip_external=skip_external,
-                progress=progress,
+                inputs, board, options, address, skip_external, progress=progress
             )
         warnings.show_build(prepared)
         _print_plan(prepared, board)

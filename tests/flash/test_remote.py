@@ -10,10 +10,15 @@ from pyocd.probe.stlink_probe import StlinkProbe
 from pyocd.probe.tcp_probe_server import DebugProbeServer
 
 from fwkit.boards.loader import load_board
+from fwkit.deploy import flash_firmware
 from fwkit.flash import remote
+from fwkit.flash.errors import TargetError
+from fwkit.flash.probes import choose_probe
 from fwkit.flash.virtual.probe import VirtualProbe
 from tests.flash.firmware import FLASH, binary, saved
 from tests.flash.stlink import read_with_plain_pyocd
+
+BOARD = load_board("stm32f469disco")
 
 APP = """
 #include <fwkit/board.h>
@@ -57,7 +62,7 @@ def listening(answer):
 def test_a_remote_virtual_board_gives_the_local_one_s_modelled_profile(fwkit, tmp_path):
     app = saved(tmp_path / "app.c", APP.encode())
     local = fwkit("profile", app, "--probe", "virtual", "--json").json
-    with served(VirtualProbe(load_board("stm32f469disco"), name="lab")) as probe:
+    with served(VirtualProbe(BOARD, name="lab")) as probe:
         found = fwkit("profile", app, "--probe", probe, "--json").json
         assert fwkit("monitor", "--probe", probe).stdout.split() == ["hello"]
     assert found["cycles_source"] == "modelled"
@@ -73,6 +78,20 @@ def test_a_remote_st_link_is_flashed_even_from_its_sleep(stlink, fwkit, tmp_path
     assert result.exit_code == 3 and "give --port" in result.stderr
     stlink.is_asleep = False
     assert read_with_plain_pyocd(FLASH, 5000) == app.read_bytes()
+
+
+def test_a_connection_that_drops_while_programming_says_what_the_flash_holds(tmp_path):
+    app = saved(tmp_path / "app.bin", binary(20_000))
+
+    def drop_in_sector_1(step, done, total):
+        if step == "programming and verifying" and done == 16384:
+            client._socket._socket.shutdown(socket.SHUT_RDWR)
+
+    with served(VirtualProbe(BOARD, name=None)) as name:
+        client = choose_probe(BOARD, name)
+        with pytest.raises(TargetError, match=r"(?s)lost the probe.*sector 0: the new image"):
+            flash_firmware(app, BOARD, client, progress=drop_in_sector_1)
+        assert flash_firmware(app, BOARD, name).programmed.sectors_written == (1,)
 
 
 def test_a_server_that_is_not_running_is_exit_3(fwkit):
