@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,13 +51,6 @@ def _read_elf(contents: bytes) -> tuple[dict[str, Any], bytes]:
     return fields | {"undefined_symbols": sorted(undefined)}, comment
 
 
-def _identifications(code: bytes) -> bytes:
-    """What LLVM IR or assembly puts in .comment. Each has its own escapes."""
-    text = b"\0".join(re.findall(rb'^(?:!\d+ = !\{!|\s*\.ident\s+)"(.*)"', code, re.MULTILINE))
-    escapes = {b"\\22": b'"', b'\\"': b'"', b"\\5C": b"\\", b"\\\\": b"\\"}
-    return re.sub(rb'\\(22|5C|"|\\)', lambda found: escapes[found[0]], text)
-
-
 def _read_code(path: Path, contents: bytes) -> tuple[dict[str, Any], bytes]:
     if contents.startswith(b"\x7fELF"):
         try:
@@ -70,9 +62,9 @@ def _read_code(path: Path, contents: bytes) -> tuple[dict[str, Any], bytes]:
             code, _ = llvm_process.call("disassemble", contents)
         except llvm_process.LlvmError as error:
             raise BuildError(f"{path} is damaged or cut short: {error}") from error
-        return {"kind": "bitcode"}, _identifications(code.encode())
+        return {"kind": "bitcode"}, code.encode()
     if path.suffix.lower() in _TEXT_SUFFIXES:
-        return {"kind": _TEXT_SUFFIXES[path.suffix.lower()]}, _identifications(contents)
+        return {"kind": _TEXT_SUFFIXES[path.suffix.lower()]}, contents
     raise BuildError(f"{path} is not an object, an ELF file, bitcode, a scene or a font of fwkit's")
 
 

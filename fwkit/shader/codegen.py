@@ -58,9 +58,8 @@ def _on_definitions(code: str, addition: str) -> str:
 
 def with_identification(code: str, text: str) -> str:
     """Have `text` put in the object's .comment section, which is kept but never loaded."""
-    escaped = text.replace("\\", "\\5C").replace('"', "\\22")
     number = 1 + max(map(int, re.findall(r"^!(\d+) = ", code, re.MULTILINE)), default=0)
-    return f'{code}\n!llvm.ident = !{{!{number}}}\n!{number} = !{{!"{escaped}"}}\n'
+    return f'{code}\n!llvm.ident = !{{!{number}}}\n!{number} = !{{!"{text}"}}\n'
 
 
 class Generator:

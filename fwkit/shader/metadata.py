@@ -2,11 +2,13 @@
 
 It is one string in the .comment section: a marker with the format's version, then JSON. That
 section is never loaded, and it passes through assemblers, linkers and link-time optimisation.
+Assemblers disagree about escapes there, so the JSON has ' for ", and is otherwise
+percent-encoded.
 """
 
-import json
 import re
 from collections.abc import Mapping
+from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
 
@@ -14,7 +16,7 @@ from fwkit.errors import ShaderError
 from fwkit.shader.interface import EntryPoint, ShaderInterface
 
 VERSION = 1
-_RECORD = re.compile(rb"fwkit-shader (\d+) (\{[ -~]*\})")
+_RECORD = re.compile(rb"fwkit-shader (\d+) ([!#-~]+)")
 
 
 class Binding(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -81,19 +83,20 @@ def entries(interface: ShaderInterface, stack_bytes: Mapping[str, int]) -> tuple
 
 
 def encode(metadata: Metadata) -> str:
-    fields = json.dumps(msgspec.to_builtins(metadata), separators=(",", ":"))
+    fields = quote(msgspec.json.encode(metadata), safe='{}[]:,"').replace('"', "'")
     return f"fwkit-shader {VERSION} {fields}"
 
 
 def find_all(comment: bytes) -> list[Metadata]:
-    """Read the records in a .comment section."""
+    """Read the records in a .comment section, in assembly or in LLVM IR."""
     records = []
     for version, fields in _RECORD.findall(comment):
         if int(version) != VERSION:
             raise ShaderError(f"its shader metadata has version {int(version)}; update fwkit")
         try:
-            records.append(msgspec.json.decode(fields, type=Metadata))
-        except msgspec.DecodeError as error:
+            text = unquote_to_bytes(fields.replace(b"'", b'"'))
+            records.append(msgspec.json.decode(text, type=Metadata))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise ShaderError(f"its shader metadata is damaged: {error}") from None
     return records
 
