@@ -46,14 +46,19 @@ class Flashed:
     warnings: tuple[str, ...]
 
 
+def existing_paths(inputs: Inputs) -> list[Path]:
+    paths = [Path(inputs)] if isinstance(inputs, str | Path) else list(map(Path, inputs))
+    for path in paths:
+        path.stat()
+    return paths
+
+
 def check_request(
     inputs: Inputs, board: Board, probe: ProbeChoice
 ) -> tuple[list[Path], ProbeChoice]:
     """Report a core alone, a mistyped name and a missing probe before a build can delay them."""
     board.require_complete()
-    paths = [Path(inputs)] if isinstance(inputs, str | Path) else list(map(Path, inputs))
-    for path in paths:
-        path.stat()
+    paths = existing_paths(inputs)
     # A finished image is checked in no time, and its faults are worth knowing with no probe.
     return paths, probe if is_finished_image(paths) else choose_probe(board, probe)
 
