@@ -5,11 +5,13 @@ scaled by a power of two, which its transform undoes. And fonts and placed scene
 into the scene, so that it can be stored as one file.
 """
 
+import bisect
 import itertools
 import math
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Literal, TypeVar
 
 from PIL import Image
@@ -256,13 +258,18 @@ class SceneBuilder(PathBuilder):
         period = sum(pattern)
         if not period:
             return [], 0
-        if max(period, abs(offset)) >= 1 << 14:
-            # Rather than lose the path's precision, cut what is longer than the path could use.
-            points = list(zip(self._coordinates[0::2], self._coordinates[1::2], strict=True))
-            offset %= period
-            enough = offset + 2 * sum(map(math.dist, points, points[1:])) + 1
-            pattern = [min(length, enough) for length in pattern]
-        return pattern, offset
+        if not math.isfinite(period + offset):
+            raise SceneError("a dash's length or offset is not a finite number")
+        if max(period, abs(offset)) < 1 << 14:
+            return pattern, offset
+        # Rather than lose the path's precision, shorten what is longer than any subpath, and
+        # start with as much left of the same dash or gap.
+        points = list(zip(self._coordinates[0::2], self._coordinates[1::2], strict=True))
+        enough = 2 * sum(map(math.dist, points, points[1:])) + 1
+        shortened = [min(length, enough) for length in pattern]
+        ends, phase = list(itertools.accumulate(pattern)), offset % period
+        index = min(bisect.bisect_right(ends, phase), len(ends) - 1) if phase else 0
+        return shortened, sum(shortened[:index]) + max(shortened[index] - (ends[index] - phase), 0)
 
     def _end_path(self, *lengths: float) -> tuple[int, int]:
         """Stores the current path. Gives its offset, or 0, and the exponent that scales it."""
@@ -314,8 +321,8 @@ class SceneBuilder(PathBuilder):
 
     def _write_image_paint(self, paint: ImagePaint, path_exponent: int) -> int:
         pixel_format = _choose("format", paint.format, _FORMATS)
-        flags = _choose("spread", paint.spread, _SPREADS)
-        flags |= _choose("sampling", paint.sampling, _SAMPLINGS)
+        sampling = _choose("sampling", paint.sampling, _SAMPLINGS)
+        flags = _choose("spread", paint.spread, _SPREADS) | sampling
         colour = to_alpha(paint.opacity) << 24 | _colour(paint.colour) & 0xFFFFFF
         pixels = encode_pixels(paint.image, pixel_format)
         image = self._write_once(
@@ -389,9 +396,9 @@ def _choose(what: str, name: str, choices: dict[str, Choice]) -> Choice:
 
 
 def _colour(colour: int) -> int:
-    if not isinstance(colour, int) or not 0 <= colour <= 0xFFFFFFFF:
+    if not isinstance(colour, Integral) or not 0 <= colour <= 0xFFFFFFFF:
         raise SceneError(f"a colour is a number of the form 0xAARRGGBB, not {colour!r}")
-    return colour
+    return int(colour)
 
 
 def _quantise(values: Sequence[float], exponent: int) -> list[int]:

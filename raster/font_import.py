@@ -25,6 +25,17 @@ MAX_SOURCE_BYTES = 256 << 20
 # A stored font has one glyph for each character, whatever its neighbours are.
 _CONTEXTUAL_FEATURES = ("calt", "ccmp", "clig", "liga", "rclt", "rlig")
 
+# For fonts whose own box is blank, so that a missing character still shows.
+_PLAIN_BOX = SourceGlyph(
+    codepoint=0,
+    advance=2400,
+    verbs="MLLLMLLL",
+    coordinates=[
+        *(300, 0, 300, -2800, 2100, -2800, 2100, 0),
+        *(550, -250, 1850, -250, 1850, -2550, 550, -2550),
+    ],
+)
+
 
 @dataclass(frozen=True)
 class ConvertedFont:
@@ -52,16 +63,20 @@ def convert_font(
     glyphs, such as "tnum" for digits of equal width.
     """
     path = default_font_path() if path is None else Path(path)
-    source = _open(path, weight)
-    settings = _feature_settings(path, source, features)
+    try:
+        source = _open(path, weight)
+        settings = _feature_settings(path, source, features)
+    except (TTLibError, UnicodeDecodeError) as error:  # The second is for a tag that is not text.
+        raise SceneError(f"{path}: the font is damaged: {error}") from error
 
-    wanted = sorted(set(DEFAULT_CHARS if chars is None else chars) - set("\r\n\ufeff"))
+    wanted = sorted(set(DEFAULT_CHARS if chars is None else chars) - set("\0\r\n\ufeff"))
     present = [char for char in wanted if source.get_nominal_glyph(ord(char))]
     missing = [char for char in wanted if not source.get_nominal_glyph(ord(char))]
     if not present:
         raise SceneError(f"{path}: the font has none of the characters asked for")
 
-    glyphs = [_read_glyph(source, 0, 0)]
+    box = _read_glyph(source, 0, 0)
+    glyphs = [box if box.verbs else _PLAIN_BOX]
     for char in present:
         glyphs.append(_read_glyph(source, ord(char), _glyph_id(source, char, settings)))
     kerning = _read_kerning(source, glyphs, settings, progress)
@@ -105,12 +120,8 @@ def _check_tables(path: Path, face: hb.Face) -> None:
     """HarfBuzz reads what is cut off as empty, which would give blank glyphs and no error."""
     if not {"glyf", "CFF ", "CFF2"} & set(face.table_tags):
         raise SceneError(f"{path}: the font has no outlines; bitmap fonts are not read")
-    try:
-        with TTFont(path, fontNumber=0, lazy=True) as directory:
-            tables = directory.reader.tables.values()
-            end = max(table.offset + table.length for table in tables)
-    except TTLibError as error:
-        raise SceneError(f"{path}: the font is damaged: {error}") from error
+    with TTFont(path, fontNumber=0, lazy=True) as directory:
+        end = max(table.offset + table.length for table in directory.reader.tables.values())
     if end > path.stat().st_size:
         raise SceneError(f"{path}: the font is truncated: its tables need {end} bytes")
 

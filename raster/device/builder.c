@@ -39,7 +39,7 @@ uint32_t *fwkit_builder_extend(fwkit_builder *b, uint32_t size_words)
     return b->words + b->length_words - size_words;
 }
 
-void *fwkit_builder_record(fwkit_builder *b, uint32_t kind, uint32_t size_words)
+FWKIT_NOINLINE void *fwkit_builder_record(fwkit_builder *b, uint32_t kind, uint32_t size_words)
 {
     b->last_verb = 0;
     uint32_t *record = fwkit_builder_extend(b, size_words);
@@ -77,7 +77,8 @@ void fwkit_build_begin(fwkit_builder *b, void *buffer, uint32_t size_bytes, int3
 {
     b->words = buffer;
     b->length_words = 0;
-    b->capacity_words = (size_bytes < FWKIT_MAX_SCENE_BYTES ? size_bytes : FWKIT_MAX_SCENE_BYTES) / 4;
+    b->capacity_words =
+        (size_bytes < FWKIT_MAX_SCENE_BYTES ? size_bytes : FWKIT_MAX_SCENE_BYTES) / 4;
     b->status = FWKIT_OK;
     b->resources = NULL;
     b->resource_count = b->open_record = b->depth = 0;
@@ -105,7 +106,7 @@ fwkit_status fwkit_build_finish(fwkit_builder *b, fwkit_scene *scene)
     return b->status;
 }
 
-static int is_same_transform(const fwkit_transform *a, const fwkit_transform *b)
+static FWKIT_NOINLINE int is_same_transform(const fwkit_transform *a, const fwkit_transform *b)
 {
     return a->xx == b->xx && a->yx == b->yx && a->xy == b->xy && a->yy == b->yy && a->dx == b->dx &&
            a->dy == b->dy && a->scale_exponent == b->scale_exponent &&
@@ -188,7 +189,7 @@ uint32_t fwkit_builder_transform(fwkit_builder *b, const fwkit_transform *transf
 }
 
 /* Draws in a row usually share a transform, so the last one is used again. */
-static uint32_t current_transform(fwkit_builder *b)
+static FWKIT_NOINLINE uint32_t current_transform(fwkit_builder *b)
 {
     if (b->last_transform) {
         const fwkit_transform_record *last = (const void *)(b->words + b->last_transform);
@@ -212,7 +213,8 @@ static fwkit_draw_record prepare_draw(fwkit_builder *b, uint32_t flags, const fw
     return draw;
 }
 
-static void *add_draw(fwkit_builder *b, uint32_t kind, uint32_t size_words, fwkit_draw_record draw)
+static FWKIT_NOINLINE void *add_draw(fwkit_builder *b, uint32_t kind, uint32_t size_words,
+                                     fwkit_draw_record draw)
 {
     fwkit_draw_record *record = fwkit_builder_record(b, kind, size_words);
     if (record) {
@@ -222,7 +224,7 @@ static void *add_draw(fwkit_builder *b, uint32_t kind, uint32_t size_words, fwki
     return record;
 }
 
-void fwkit_build_fill(fwkit_builder *b, fwkit_paint paint, uint32_t rule)
+FWKIT_NOINLINE void fwkit_build_fill(fwkit_builder *b, fwkit_paint paint, uint32_t rule)
 {
     if (!fwkit_builder_require(b, rule <= FWKIT_EVENODD) || !b->path) {
         return;
@@ -243,6 +245,7 @@ static uint32_t count_dashes(fwkit_builder *b, const fwkit_stroke_style *style)
         return 0;
     }
     int64_t period = 0;
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < style->dash_count; i++) {
         period += (int64_t)style->dashes[i] * repeats;
         fwkit_builder_require(b, style->dashes[i] >= 0 && period <= INT32_MAX);
@@ -274,6 +277,7 @@ void fwkit_build_stroke(fwkit_builder *b, fwkit_paint paint, const fwkit_stroke_
     stroke->miter_limit = style->miter_limit ? style->miter_limit : 4 * FWKIT_ONE;
     stroke->dash_offset = dash_count ? style->dash_offset : 0;
     stroke->dash_count = dash_count;
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < dash_count; i++) {
         ((int32_t *)(stroke + 1))[i] = style->dashes[i % style->dash_count];
     }
@@ -281,7 +285,8 @@ void fwkit_build_stroke(fwkit_builder *b, fwkit_paint paint, const fwkit_stroke_
 }
 
 /* Fonts and scenes both start with a magic number, a version and their size in bytes. */
-static int check_resource(fwkit_builder *b, const void *data, uint32_t magic, uint32_t version)
+static FWKIT_NOINLINE int check_resource(fwkit_builder *b, const void *data, uint32_t magic,
+                                         uint32_t version)
 {
     const uint32_t *words = data;
     return fwkit_builder_require(b, is_aligned(data)) &&
@@ -299,6 +304,7 @@ static void grow_resources(fwkit_builder *b, const void *data)
     }
     b->capacity_words -= size_words;
     b->resources = (fwkit_resource *)(void *)(b->words + b->capacity_words);
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < b->resource_count; i++) {
         b->resources[i] = b->resources[i + 1];
     }
@@ -309,6 +315,7 @@ static void grow_resources(fwkit_builder *b, const void *data)
 static uint32_t add_external(fwkit_builder *b, const void *data)
 {
     uint32_t index = 0;
+    FWKIT_ROLLED
     while (index < b->resource_count && b->resources[index].data != data) {
         index++;
     }
@@ -396,6 +403,7 @@ static int has_externals(const fwkit_scene_header *scene)
     if (!(scene->features & (FWKIT_FEATURE_TEXT | FWKIT_FEATURE_PLACED_SCENES))) {
         return 0;
     }
+    FWKIT_ROLLED
     while (offset < end && FWKIT_TAG_KIND(words[offset]) != FWKIT_RECORD_EXTERNAL) {
         offset += FWKIT_TAG_WORDS(words[offset]);
     }
@@ -423,7 +431,7 @@ void fwkit_build_place(fwkit_builder *b, const void *stored_scene)
 }
 
 /* Clips and groups have one layout, in which a group's opacity takes the place of `content`. */
-static void push(fwkit_builder *b, uint32_t kind, uint32_t feature, uint32_t content)
+static FWKIT_NOINLINE void push(fwkit_builder *b, uint32_t kind, uint32_t feature, uint32_t content)
 {
     reach_depth(b, 0);
     fwkit_clip_record *record = fwkit_builder_record(b, kind, FWKIT_WORDS(fwkit_clip_record));

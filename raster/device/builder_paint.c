@@ -99,6 +99,7 @@ static int holds_bitmap(const uint32_t *words, const fwkit_bitmap *bitmap, uint3
     }
     const uint8_t *stored = (const uint8_t *)(image + 1), *pixels = bitmap->pixels;
     uint32_t same = 0;
+    FWKIT_ROLLED
     while (same < size_bytes && stored[same] == pixels[same]) {
         same++;
     }
@@ -123,6 +124,7 @@ static uint32_t write_bitmap(fwkit_builder *b, const fwkit_bitmap *bitmap)
         image->width = bitmap->width;
         image->height = bitmap->height;
         uint8_t *stored = (uint8_t *)(image + 1);
+        FWKIT_ROLLED
         for (uint32_t i = 0; i < 4 * size_words; i++) {
             stored[i] = i < size_bytes ? ((const uint8_t *)bitmap->pixels)[i] : 0;
         }

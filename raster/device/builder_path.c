@@ -32,6 +32,7 @@ static void append(fwkit_builder *b, uint32_t verb, const int64_t *coordinates)
 
     fwkit_path_record *path = (fwkit_path_record *)(b->words + b->path);
     path->tag = FWKIT_TAG(FWKIT_RECORD_PATH, b->length_words - b->path);
+    FWKIT_ROLLED
     for (; count > 0; count--, coordinates += 2) {
         fwkit_wide_bounds point = {coordinates[0], coordinates[1], coordinates[0], coordinates[1]};
         fwkit_builder_require(b, fwkit_bounds_include(&path->bounds, &point));
@@ -74,7 +75,7 @@ static void add(fwkit_builder *b, uint32_t verb, const int64_t *coordinates)
     append(b, verb, coordinates);
 }
 
-static void add_point(fwkit_builder *b, uint32_t verb, int64_t x, int64_t y)
+static FWKIT_NOINLINE void add_point(fwkit_builder *b, uint32_t verb, int64_t x, int64_t y)
 {
     const int64_t coordinates[] = {x, y};
     add(b, verb, coordinates);
@@ -117,8 +118,8 @@ static int64_t to_control_point(int32_t radius)
 }
 
 /* A quarter ellipse that cuts off the corner (x, y): from x - into, to x + out. */
-static void add_corner(fwkit_builder *b, int64_t x, int64_t y, int32_t into_x, int32_t into_y,
-                       int32_t out_x, int32_t out_y)
+static FWKIT_NOINLINE void add_corner(fwkit_builder *b, int64_t x, int64_t y, int32_t into_x,
+                                      int32_t into_y, int32_t out_x, int32_t out_y)
 {
     const int64_t coordinates[] = {x - to_control_point(into_x), y - to_control_point(into_y),
                                    x + to_control_point(out_x),  y + to_control_point(out_y),
@@ -136,10 +137,10 @@ void fwkit_build_rect(fwkit_builder *b, int32_t x, int32_t y, int32_t width, int
 void fwkit_build_rounded_rect(fwkit_builder *b, int32_t x, int32_t y, int32_t width, int32_t height,
                               int32_t radius)
 {
-    int64_t x0 = (int64_t)x + (width < 0 ? width : 0), x1 = (int64_t)x + (width < 0 ? 0 : width);
-    int64_t y0 = (int64_t)y + (height < 0 ? height : 0), y1 = (int64_t)y + (height < 0 ? 0 : height);
+    int64_t x0 = (int64_t)x + fwkit_min(width, 0), x1 = (int64_t)x + fwkit_max(width, 0);
+    int64_t y0 = (int64_t)y + fwkit_min(height, 0), y1 = (int64_t)y + fwkit_max(height, 0);
     int32_t most = (int32_t)((x1 - x0 < y1 - y0 ? x1 - x0 : y1 - y0) >> 1);
-    int32_t r = radius < 0 ? 0 : radius < most ? radius : most;
+    int32_t r = fwkit_max(0, fwkit_min(radius, most));
     add_point(b, FWKIT_VERB_MOVE, x0 + r, y0);
     add_point(b, FWKIT_VERB_LINE, x1 - r, y0);
     add_corner(b, x1, y0, r, 0, 0, r);

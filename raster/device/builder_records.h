@@ -5,6 +5,7 @@
 #include <fwkit/builder.h>
 
 #include "geometry.h"
+#include "machine.h"
 
 #define FWKIT_QUARTER_TURN (90 * FWKIT_ONE)
 #define FWKIT_WORDS(type) ((uint32_t)(sizeof(type) / 4))

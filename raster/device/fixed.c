@@ -29,18 +29,21 @@ int32_t fwkit_multiply(int32_t value, int32_t factor)
     return with_sign((magnitude_of(product) + FWKIT_ONE / 2) >> 16, product < 0);
 }
 
-fwkit_point fwkit_cos_sin(int32_t degrees)
+FWKIT_NOINLINE fwkit_point fwkit_cos_sin(int32_t degrees)
 {
     int32_t turned = degrees % (4 * FWKIT_QUARTER_TURN) + 4 * FWKIT_QUARTER_TURN;
     int32_t quarters = (turned + FWKIT_QUARTER_TURN / 2) / FWKIT_QUARTER_TURN;
-    int64_t angle_q30 = (int64_t)(turned - quarters * FWKIT_QUARTER_TURN) * RADIANS_PER_DEGREE_Q30 >> 16;
+    int32_t rest = turned - quarters * FWKIT_QUARTER_TURN;
+    int64_t angle_q30 = (int64_t)rest * RADIANS_PER_DEGREE_Q30 >> 16;
     int32_t square_q30 = (int32_t)fwkit_multiply_q30(angle_q30, (int32_t)angle_q30);
     fwkit_point unit = {ONE_Q30, ONE_Q30};
+    FWKIT_ROLLED
     for (int32_t power = 8; power > 0; power -= 2) { /* Taylor's series, from the inside out */
         unit.x = ONE_Q30 - (int32_t)fwkit_multiply_q30(unit.x, square_q30) / (power * (power - 1));
         unit.y = ONE_Q30 - (int32_t)fwkit_multiply_q30(unit.y, square_q30) / (power * (power + 1));
     }
     unit.y = (int32_t)fwkit_multiply_q30(unit.y, (int32_t)angle_q30);
+    FWKIT_ROLLED
     for (int32_t i = 0; i < quarters % 4; i++) {
         fwkit_point next = {-unit.y, unit.x};
         unit = next;

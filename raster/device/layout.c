@@ -1,9 +1,10 @@
 /* Lays out and measures UTF-8 text. raster/font.py has the same arithmetic. */
 #include "layout.h"
+#include "machine.h"
 
 #define REPLACEMENT_CHARACTER 0xFFFDu
 
-static int32_t saturate(int64_t value)
+static FWKIT_NOINLINE int32_t saturate(int64_t value)
 {
     return value > INT32_MAX ? INT32_MAX : value < -INT32_MAX ? -INT32_MAX : (int32_t)value;
 }
@@ -29,6 +30,7 @@ static uint32_t decode(const uint8_t **text)
     /* The second byte's range rules out long forms, surrogates and what is past U+10FFFF. */
     uint32_t low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
     uint32_t high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    FWKIT_ROLLED
     for (; more > 0; more--, low = 0x80, high = 0xBF) {
         if (**text < low || **text > high) {
             return REPLACEMENT_CHARACTER;
@@ -98,7 +100,7 @@ static void rewind_to(fwkit_layout *layout, const uint8_t *line)
     layout->kerning_row = 0;
 }
 
-static void start_line(fwkit_layout *layout, const uint8_t *line)
+static FWKIT_NOINLINE void start_line(fwkit_layout *layout, const uint8_t *line)
 {
     rewind_to(layout, line);
     layout->left = layout->x;
@@ -120,7 +122,7 @@ void fwkit_layout_start(fwkit_layout *layout, const void *font, const char *text
     start_line(layout, (const uint8_t *)text);
 }
 
-int fwkit_layout_next_glyph(fwkit_layout *layout, fwkit_laid_glyph *glyph)
+FWKIT_NOINLINE int fwkit_layout_next_glyph(fwkit_layout *layout, fwkit_laid_glyph *glyph)
 {
     int32_t origin;
     while (advance(layout, &glyph->index, &origin)) {
@@ -134,7 +136,7 @@ int fwkit_layout_next_glyph(fwkit_layout *layout, fwkit_laid_glyph *glyph)
     return 0;
 }
 
-int fwkit_layout_next_line(fwkit_layout *layout)
+FWKIT_NOINLINE int fwkit_layout_next_line(fwkit_layout *layout)
 {
     if (*layout->next == '\0') {
         return 0;
@@ -144,8 +146,8 @@ int fwkit_layout_next_line(fwkit_layout *layout)
     return 1;
 }
 
-void fwkit_glyph_bounds(const fwkit_path_record *outline, int64_t x, int64_t y, int32_t size,
-                        fwkit_wide_bounds *result)
+FWKIT_NOINLINE void fwkit_glyph_bounds(const fwkit_path_record *outline, int64_t x, int64_t y,
+                                       int32_t size, fwkit_wide_bounds *result)
 {
     const int32_t bits = 16 + FWKIT_FONT_EM_BITS;
     result->x0 = x + ((int64_t)outline->bounds.x0 * size >> bits);
@@ -158,10 +160,10 @@ int fwkit_bounds_include(fwkit_bounds *bounds, const fwkit_wide_bounds *more)
 {
     int32_t x0 = saturate(more->x0), y0 = saturate(more->y0);
     int32_t x1 = saturate(more->x1), y1 = saturate(more->y1);
-    bounds->x0 = x0 < bounds->x0 ? x0 : bounds->x0;
-    bounds->y0 = y0 < bounds->y0 ? y0 : bounds->y0;
-    bounds->x1 = x1 > bounds->x1 ? x1 : bounds->x1;
-    bounds->y1 = y1 > bounds->y1 ? y1 : bounds->y1;
+    bounds->x0 = fwkit_min(x0, bounds->x0);
+    bounds->y0 = fwkit_min(y0, bounds->y0);
+    bounds->x1 = fwkit_max(x1, bounds->x1);
+    bounds->y1 = fwkit_max(y1, bounds->y1);
     return x0 == more->x0 && y0 == more->y0 && x1 == more->x1 && y1 == more->y1;
 }
 
@@ -181,7 +183,7 @@ int32_t fwkit_font_measure(const void *font, const char *text, int32_t size)
     fwkit_layout_start(&layout, font, text, 0, 0, size, FWKIT_ALIGN_LEFT);
     do {
         int32_t width = saturate(advance_to_line_end(&layout));
-        widest = width > widest ? width : widest;
+        widest = fwkit_max(width, widest);
     } while (fwkit_layout_next_line(&layout));
     return widest;
 }

@@ -55,8 +55,9 @@ FWKIT_TEMPLATE void mix_opaque(uint8_t *row, uint32_t stride, const uint8_t *mas
     }
 }
 
-FWKIT_TEMPLATE void mix_any(uint8_t *row, uint32_t stride, const uint8_t *mask, uint32_t mask_stride,
-                            uint32_t width, uint32_t rows, const fwkit_ink *ink, uint32_t format)
+FWKIT_TEMPLATE void mix_any(uint8_t *row, uint32_t stride, const uint8_t *mask,
+                            uint32_t mask_stride, uint32_t width, uint32_t rows,
+                            const fwkit_ink *ink, uint32_t format)
 {
     FWKIT_ROLLED
     for (uint32_t y = 0; y < rows; y++) {

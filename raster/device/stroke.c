@@ -262,7 +262,8 @@ static int64_t taxicab_length(const fwkit_path_record *path)
         }
         FWKIT_ROLLED
         for (int32_t i = 0; i < count; at = points[i++]) {
-            length += magnitude((int64_t)points[i].x - at.x) + magnitude((int64_t)points[i].y - at.y);
+            length += magnitude((int64_t)points[i].x - at.x);
+            length += magnitude((int64_t)points[i].y - at.y);
         }
     }
     return length;

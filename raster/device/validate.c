@@ -8,6 +8,7 @@
 
 #include "geometry.h"
 #include "layout.h"
+#include "machine.h"
 
 #define MAX_WORK_WORDS (1u << 24)
 #define HEADER_BYTES 32u /* of a scene and of a font */
@@ -38,7 +39,8 @@ static int uses(const checker *c, uint32_t features)
 }
 
 /* Scenes and fonts both start with a magic number, a version and their size in bytes. */
-static int check_start(tally *t, fwkit_resource resource, uint32_t magic, uint32_t version)
+static FWKIT_NOINLINE int check_start(tally *t, fwkit_resource resource, uint32_t magic,
+                                      uint32_t version)
 {
     const uint32_t *words = resource.data;
     if (!words || ((uintptr_t)words & 3)) {
@@ -58,8 +60,8 @@ static int check_start(tally *t, fwkit_resource resource, uint32_t magic, uint32
 
 /* The record at `offset`, if it is of a kind from `first` to `last`, has at least `least_words`,
  * and ends by `limit`. */
-static const void *definition(const uint32_t *words, uint32_t offset, uint32_t limit,
-                              uint32_t first, uint32_t last, uint32_t least_words)
+static FWKIT_NOINLINE const void *definition(const uint32_t *words, uint32_t offset, uint32_t limit,
+                                             uint32_t first, uint32_t last, uint32_t least_words)
 {
     if (offset == 0 || offset >= limit) {
         return NULL;
@@ -92,6 +94,7 @@ static uint32_t check_path(const uint32_t *words, uint32_t offset, uint32_t limi
         }
         fwkit_point points[3];
         fwkit_path_next(&reader, points);
+        FWKIT_ROLLED
         for (int32_t i = 0; i < count; i++) {
             if (points[i].x < path->bounds.x0 || points[i].x > path->bounds.x1 ||
                 points[i].y < path->bounds.y0 || points[i].y > path->bounds.y1) {
@@ -103,7 +106,7 @@ static uint32_t check_path(const uint32_t *words, uint32_t offset, uint32_t limi
     return FWKIT_TAG_WORDS(path->tag);
 }
 
-static int check_font_header(tally *t, fwkit_resource resource)
+static FWKIT_NOINLINE int check_font_header(tally *t, fwkit_resource resource)
 {
     if (!check_start(t, resource, FWKIT_FONT_MAGIC, FWKIT_FONT_VERSION)) {
         return 0;
@@ -123,8 +126,10 @@ static uint32_t check_outline(const fwkit_font_header *font, uint32_t index)
 static uint32_t crc32(const uint32_t *words, uint32_t count)
 {
     uint32_t crc = 0xFFFFFFFFu;
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < count; i++) {
         crc ^= words[i];
+        FWKIT_ROLLED
         for (int32_t bit = 0; bit < 32; bit++) {
             crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320u : 0);
         }
@@ -166,7 +171,7 @@ static int is_valid_exponent(int32_t exponent)
     return exponent >= -FWKIT_MAX_EXPONENT && exponent <= FWKIT_MAX_EXPONENT;
 }
 
-static int check_transform(const checker *c, uint32_t offset, uint32_t limit)
+static FWKIT_NOINLINE int check_transform(const checker *c, uint32_t offset, uint32_t limit)
 {
     const uint32_t kind = FWKIT_RECORD_TRANSFORM, size = WORDS(fwkit_transform_record);
     const fwkit_transform_record *record = definition(c->words, offset, limit, kind, kind, size);
@@ -201,6 +206,7 @@ static int check_gradient(const checker *c, const fwkit_gradient_record *gradien
     }
     const fwkit_stop *stops = (const fwkit_stop *)(gradient + 1);
     int32_t previous = 0;
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < gradient->stop_count; previous = stops[i++].offset) {
         if (stops[i].offset < previous) {
             return 0;
@@ -263,6 +269,7 @@ static int check_stroke(const checker *c, uint32_t offset, uint32_t size)
         return 0;
     }
     uint64_t period = 0; /* a negative length makes it too long */
+    FWKIT_ROLLED
     for (uint32_t i = 0; i < count; i++) {
         period += ((const uint32_t *)(stroke + 1))[i];
     }
@@ -275,7 +282,8 @@ static fwkit_resource embedded(const uint32_t *record)
     return resource;
 }
 
-static int find_resource(const checker *c, uint32_t offset, uint32_t limit, fwkit_resource *result)
+static FWKIT_NOINLINE int find_resource(const checker *c, uint32_t offset, uint32_t limit,
+                                        fwkit_resource *result)
 {
     const uint32_t *record = definition(c->words, offset, limit, FWKIT_RECORD_EMBEDDED,
                                         FWKIT_RECORD_EXTERNAL, WORDS(fwkit_external_record));
@@ -297,7 +305,8 @@ static int check_text(const checker *c, uint32_t offset, uint32_t size)
     if (size < WORDS(fwkit_text_record) ||
         !holds_pairs(size, WORDS(fwkit_text_record), text->glyph_count) || text->size <= 0 ||
         !uses(c, FWKIT_FEATURE_TEXT) || !check_draw(c, offset, 0) ||
-        !find_resource(c, text->font, offset, &resource) || !check_font_header(c->tally, resource)) {
+        !find_resource(c, text->font, offset, &resource) ||
+        !check_font_header(c->tally, resource)) {
         return 0;
     }
     const fwkit_font_header *font = resource.data;
@@ -318,7 +327,7 @@ static int check_text(const checker *c, uint32_t offset, uint32_t size)
     return 1;
 }
 
-static int check_header(tally *t, fwkit_resource resource)
+static FWKIT_NOINLINE int check_header(tally *t, fwkit_resource resource)
 {
     if (!check_start(t, resource, FWKIT_SCENE_MAGIC, FWKIT_SCENE_VERSION)) {
         return 0;
@@ -371,7 +380,7 @@ static int check_layer(const checker *c, uint32_t offset, uint32_t limit, uint32
 }
 
 /* Not inlined, so that its locals stay out of each level of the recursion. */
-__attribute__((noinline)) static int check_leaf(const checker *c, uint32_t offset)
+static FWKIT_NOINLINE int check_leaf(const checker *c, uint32_t offset)
 {
     const uint32_t *record = c->words + offset;
     uint32_t kind = FWKIT_TAG_KIND(*record), size = FWKIT_TAG_WORDS(*record);

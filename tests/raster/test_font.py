@@ -22,7 +22,7 @@ ADVANCES = {".notdef": 500, "space": 250, "A": 625, "V": 750, "f": 375, "f_f": 6
 CHARS = {0x20: "space", 0x41: "A", 0x56: "V", 0x66: "f", 0x1F600: "smile"}
 
 
-def make_font(path, outlines="glyf", kerning="GPOS"):
+def make_font(path, outlines="glyf", kerning="GPOS", blank=("space",)):
     """Each glyph is an arch as wide as its advance. The em is 1000."""
     builder = FontBuilder(1000, isTTF=outlines == "glyf")
     builder.setupGlyphOrder(list(ADVANCES))
@@ -30,7 +30,7 @@ def make_font(path, outlines="glyf", kerning="GPOS"):
     glyphs = {}
     for name, advance in ADVANCES.items():
         pen = TTGlyphPen(None) if builder.isTTF else T2CharStringPen(advance, None)
-        if name != "space":
+        if name not in blank:
             pen.moveTo((0, 0))
             (pen.qCurveTo if builder.isTTF else pen.curveTo)((0, 750), (advance, 750), (advance, 0))
             pen.closePath()
@@ -111,6 +111,11 @@ def test_tabular_digits_have_one_width():
     assert len(widths(["tnum"])) == 1 < len(widths([]))
 
 
+def test_a_font_with_a_blank_box_gets_a_plain_one(tmp_path):
+    font = convert_font(make_font(tmp_path / "arch.ttf", blank=[".notdef"]), "A").font
+    assert font.bounds("?", 0, 0, 10) is not None
+
+
 def test_what_cannot_be_drawn_well_is_named():
     lacking, shaping = convert_font(chars="a\u4e00\u0301").warnings
     assert "lacks U+4E00" in lacking
@@ -131,6 +136,7 @@ def as_woff(data):
         (lambda data: b"<svg/>" * 99, {}, "not a TrueType or OpenType font"),
         (lambda data: data[:-8], {}, "truncated"),
         (lambda data: data.replace(b"glyf", b"glyg", 1), {}, "no outlines"),
+        (lambda data: data.replace(b"GPOS", b"GP\xffS", 1), {}, "damaged"),
         (as_woff, {}, "WOFF"),
         (bytes, {"chars": "xyz"}, "none of the characters"),
         (bytes, {"weight": 700}, "one weight only"),
