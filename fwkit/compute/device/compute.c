@@ -13,7 +13,7 @@
 #define ALL_COLUMNS (FWKIT_MAX_TARGET_SIZE / TILE_WIDTH)
 #define SMALLEST_ARENA_WORDS 64u
 
-typedef struct state {
+typedef struct compute_state {
     fwkit_status status;
     fwkit_frame_layout layout;
     fwkit_arena arena;
@@ -28,7 +28,7 @@ typedef struct state {
     int32_t shaded_y; /* the region is binned, and shaded down to here, unless this is its y1 */
     /* Kept pixels cannot be drawn twice, so every region is first tried without shading. */
     uint32_t rehearsing;
-} state;
+} compute_state;
 
 static int32_t least(int32_t a, int32_t b)
 {
@@ -40,7 +40,7 @@ static int32_t tile_row_end(int32_t y, int32_t rows)
     return ((y >> TILE_HEIGHT_BITS) + rows) << TILE_HEIGHT_BITS;
 }
 
-static void start_band(state *state, const fwkit_target *target, int32_t y)
+static void start_band(compute_state *state, const fwkit_target *target, int32_t y)
 {
     const fwkit_rect *area = &state->layout.area;
     state->band_y0 = y;
@@ -49,7 +49,7 @@ static void start_band(state *state, const fwkit_target *target, int32_t y)
     state->pixels.y0 = state->pixels.y1 = state->shaded_y = y;
 }
 
-static void start_pass(state *state, const fwkit_target *target)
+static void start_pass(compute_state *state, const fwkit_target *target)
 {
     state->rows = FIRST_ROWS;
     state->columns = ALL_COLUMNS;
@@ -57,7 +57,7 @@ static void start_pass(state *state, const fwkit_target *target)
 }
 
 /* Places the region at its corner, as large as is to be tried. */
-static void size_region(state *state)
+static void size_region(compute_state *state)
 {
     fwkit_rect *pixels = &state->pixels;
     struct Region *region = &state->region;
@@ -87,7 +87,7 @@ static fwkit_status lay_out_heap(fwkit_arena *arena, struct Region *region)
     return FWKIT_OK;
 }
 
-static fwkit_status stage_status(const state *state)
+static fwkit_status stage_status(const compute_state *state)
 {
     const struct Table *table = state->arena.table;
     if (table->too_intricate) {
@@ -96,7 +96,7 @@ static fwkit_status stage_status(const state *state)
     return table->next_free > state->region.overflow ? FWKIT_ERROR_MEMORY : FWKIT_OK;
 }
 
-static fwkit_status bin_region(state *state, const fwkit_frame *frame)
+static fwkit_status bin_region(compute_state *state, const fwkit_frame *frame)
 {
     const fwkit_dispatch dispatch = {&state->arena, &state->region, state->workgroup_memory};
     size_region(state);
@@ -115,7 +115,7 @@ static fwkit_status bin_region(state *state, const fwkit_frame *frame)
     return status;
 }
 
-static fwkit_status halve_region(state *state)
+static fwkit_status halve_region(compute_state *state)
 {
     if (state->region.rows > 1) {
         state->rows = state->region.rows / 2;
@@ -129,7 +129,7 @@ static fwkit_status halve_region(state *state)
 }
 
 /* Aims to fill two thirds of the arena, since a region that overflows is wasted work. */
-static void plan_next_rows(state *state)
+static void plan_next_rows(compute_state *state)
 {
     const fwkit_arena *arena = &state->arena;
     uint32_t used = arena->table->next_free + arena->size_words - arena->uploads;
@@ -143,7 +143,7 @@ static void plan_next_rows(state *state)
     }
 }
 
-static void shade_tile_row(state *state)
+static void shade_tile_row(compute_state *state)
 {
     const fwkit_dispatch dispatch = {&state->arena, &state->region, state->workgroup_memory};
     const fwkit_frame_layout *layout = &state->layout;
@@ -161,7 +161,7 @@ static void shade_tile_row(state *state)
 }
 
 /* Moves on from a finished region: to its right, below it, or to the next band or pass. */
-static fwkit_status next_region(state *state, const fwkit_target *target)
+static fwkit_status next_region(compute_state *state, const fwkit_target *target)
 {
     const fwkit_rect *area = &state->layout.area;
     fwkit_rect *pixels = &state->pixels;
@@ -190,7 +190,7 @@ static fwkit_status next_region(state *state, const fwkit_target *target)
 }
 
 /* One await either bins a region, or shades a row of its tiles. */
-static fwkit_status step(state *state, const fwkit_frame *frame)
+static fwkit_status step(compute_state *state, const fwkit_frame *frame)
 {
     if (state->shaded_y < state->pixels.y1) {
         shade_tile_row(state);
@@ -209,11 +209,11 @@ static fwkit_status step(state *state, const fwkit_frame *frame)
 }
 
 /* The workspace holds the state, a workgroup's memory and the arena, each aligned to 8 bytes. */
-#define STATE_BYTES ((sizeof(state) + 7) / 8 * 8)
+#define STATE_BYTES ((sizeof(compute_state) + 7) / 8 * 8)
 
-static state *state_of(const fwkit_frame *frame)
+static compute_state *state_of(const fwkit_frame *frame)
 {
-    return (state *)(((uintptr_t)frame->workspace + 7) & ~(uintptr_t)7);
+    return (compute_state *)(((uintptr_t)frame->workspace + 7) & ~(uintptr_t)7);
 }
 
 static uint32_t compute_workspace_size(const fwkit_renderer *self, const fwkit_frame *frame)
@@ -236,7 +236,7 @@ static fwkit_status compute_begin(const fwkit_renderer *self, const fwkit_frame 
     }
 
     const fwkit_target *target = &frame->target;
-    state *state = state_of(frame);
+    compute_state *state = state_of(frame);
     state->status = layout.area.y1 ? FWKIT_PENDING : FWKIT_OK;
     state->layout = layout;
     state->workgroup_memory = (uint8_t *)state + STATE_BYTES;
@@ -263,7 +263,7 @@ static fwkit_status compute_begin(const fwkit_renderer *self, const fwkit_frame 
 static fwkit_status compute_await(const fwkit_renderer *self, const fwkit_frame *frame)
 {
     (void)self;
-    state *state = state_of(frame);
+    compute_state *state = state_of(frame);
     if (state->status == FWKIT_PENDING) {
         state->status = step(state, frame);
     }

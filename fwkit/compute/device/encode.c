@@ -26,14 +26,14 @@ ASSERT(gradient_layout, AT(gradient, flags, GRADIENT_FLAGS) && AT(gradient, x0, 
 /* A float holds 1/16 pixel at this distance, and less beyond it. */
 #define FARTHEST_PIXELS 1048576.0f
 
-typedef struct encoder {
+typedef struct scene_encoder {
     fwkit_arena *arena;
     const fwkit_scene *scene;
     float x0, y0, x1, y1; /* the region's pixels */
     uint32_t layer;       /* the draw of the layer that is being filled */
     uint32_t layer_count;
     fwkit_status status;
-} encoder;
+} scene_encoder;
 
 /* A scene, and the transform from its units to pixels. */
 typedef struct placement {
@@ -65,8 +65,8 @@ static const struct Affine *affine_of(placement *place, uint32_t transform_offse
 }
 
 /* Whether bounds, widened by `margin` of their own units and `margin_pixels`, reach the region. */
-static int reaches_region(encoder *encoder, const fwkit_bounds *bounds, const struct Affine *m,
-                          float margin, float margin_pixels)
+static int reaches_region(scene_encoder *encoder, const fwkit_bounds *bounds,
+                          const struct Affine *m, float margin, float margin_pixels)
 {
     float half_width = 0.5f * (from_fixed(bounds->x1) - from_fixed(bounds->x0));
     float half_height = 0.5f * (from_fixed(bounds->y1) - from_fixed(bounds->y0));
@@ -92,7 +92,7 @@ static int reaches_region(encoder *encoder, const fwkit_bounds *bounds, const st
     return 1;
 }
 
-static int has_room(encoder *encoder, uint32_t more_draws, uint32_t more_words)
+static int has_room(scene_encoder *encoder, uint32_t more_draws, uint32_t more_words)
 {
     const fwkit_arena *arena = encoder->arena;
     if (fwkit_arena_table_words(arena->draw_count + more_draws) + more_words > arena->uploads) {
@@ -101,7 +101,7 @@ static int has_room(encoder *encoder, uint32_t more_draws, uint32_t more_words)
     return encoder->status == FWKIT_OK;
 }
 
-static uint32_t upload_words(encoder *encoder, const void *source, uint32_t count)
+static uint32_t upload_words(scene_encoder *encoder, const void *source, uint32_t count)
 {
     if (!has_room(encoder, 0, count)) {
         return NONE;
@@ -114,12 +114,12 @@ static uint32_t upload_words(encoder *encoder, const void *source, uint32_t coun
     return arena->uploads;
 }
 
-static uint32_t upload(encoder *encoder, const void *record)
+static uint32_t upload(scene_encoder *encoder, const void *record)
 {
     return upload_words(encoder, record, FWKIT_TAG_WORDS(*(const uint32_t *)record));
 }
 
-static void add_draw(encoder *encoder, const struct Draw *draw)
+static void add_draw(scene_encoder *encoder, const struct Draw *draw)
 {
     if (has_room(encoder, 1, 0)) {
         struct Draw *added = &encoder->arena->table->draws[encoder->arena->draw_count++];
@@ -129,7 +129,7 @@ static void add_draw(encoder *encoder, const struct Draw *draw)
 }
 
 /* Sets the draw's paint. False if it can paint nothing. */
-static int set_paint(encoder *encoder, struct Draw *draw, const placement *place,
+static int set_paint(scene_encoder *encoder, struct Draw *draw, const placement *place,
                      const fwkit_draw_record *record)
 {
     if (!(record->flags & FWKIT_DRAW_PAINT_RECORD)) {
@@ -155,7 +155,7 @@ static int set_paint(encoder *encoder, struct Draw *draw, const placement *place
     return 1;
 }
 
-static void encode_fill(encoder *encoder, placement *place, const fwkit_fill_record *record)
+static void encode_fill(scene_encoder *encoder, placement *place, const fwkit_fill_record *record)
 {
     const fwkit_path_record *path = (const fwkit_path_record *)(place->words + record->path);
     const struct Affine *to_pixels = affine_of(place, record->draw.transform);
@@ -178,7 +178,8 @@ static float stroke_reach(const fwkit_stroke_record *record)
     return square_corner + (mitered ? from_fixed(record->miter_limit) : 0);
 }
 
-static void encode_stroke(encoder *encoder, placement *place, const fwkit_stroke_record *record)
+static void encode_stroke(scene_encoder *encoder, placement *place,
+                          const fwkit_stroke_record *record)
 {
     const fwkit_path_record *path = (const fwkit_path_record *)(place->words + record->path);
     const struct Affine *to_pixels = affine_of(place, record->draw.transform);
@@ -206,7 +207,7 @@ static float nearest_quarter(float pixels)
     return rounded - leaves_quarters;
 }
 
-static void encode_text(encoder *encoder, placement *place, const fwkit_text_record *record)
+static void encode_text(scene_encoder *encoder, placement *place, const fwkit_text_record *record)
 {
     const struct Affine line = *affine_of(place, record->draw.transform);
     struct Draw draw = {0};
@@ -236,9 +237,9 @@ static void encode_text(encoder *encoder, placement *place, const fwkit_text_rec
     }
 }
 
-static void encode_records(encoder *encoder, placement *place, uint32_t offset, uint32_t end);
+static void encode_records(scene_encoder *encoder, placement *place, uint32_t offset, uint32_t end);
 
-static uint32_t open_layer(encoder *encoder, uint32_t flags, uint32_t opacity)
+static uint32_t open_layer(scene_encoder *encoder, uint32_t flags, uint32_t opacity)
 {
     uint32_t outer = encoder->layer;
     struct Draw draw = {.flags = flags, .paint = opacity};
@@ -249,7 +250,7 @@ static uint32_t open_layer(encoder *encoder, uint32_t flags, uint32_t opacity)
 }
 
 /* A layer that holds nothing in this region is taken out again. */
-static void close_layer(encoder *encoder, uint32_t outer)
+static void close_layer(scene_encoder *encoder, uint32_t outer)
 {
     fwkit_arena *arena = encoder->arena;
     if (encoder->status != FWKIT_OK) {
@@ -266,7 +267,7 @@ static void close_layer(encoder *encoder, uint32_t outer)
     encoder->layer_count--;
 }
 
-static void encode_group(encoder *encoder, placement *place, uint32_t first,
+static void encode_group(scene_encoder *encoder, placement *place, uint32_t first,
                          const fwkit_group_record *record)
 {
     uint32_t outer = open_layer(encoder, DRAW_GROUP, record->opacity);
@@ -274,7 +275,7 @@ static void encode_group(encoder *encoder, placement *place, uint32_t first,
     close_layer(encoder, outer);
 }
 
-static void encode_clip(encoder *encoder, placement *place, uint32_t first,
+static void encode_clip(scene_encoder *encoder, placement *place, uint32_t first,
                         const fwkit_clip_record *record)
 {
     uint32_t outer = open_layer(encoder, DRAW_MASK, 0);
@@ -287,14 +288,15 @@ static void encode_clip(encoder *encoder, placement *place, uint32_t first,
     close_layer(encoder, outer);
 }
 
-static void encode_scene(encoder *encoder, const uint32_t *words, const fwkit_transform *to_pixels)
+static void encode_scene(scene_encoder *encoder, const uint32_t *words,
+                         const fwkit_transform *to_pixels)
 {
     const fwkit_scene_header *header = (const fwkit_scene_header *)words;
     placement place = {words, *to_pixels, 0, to_affine(to_pixels)};
     encode_records(encoder, &place, header->first_record, header->size_bytes / 4);
 }
 
-static void encode_placed(encoder *encoder, const placement *place,
+static void encode_placed(scene_encoder *encoder, const placement *place,
                           const fwkit_place_record *record)
 {
     fwkit_transform to_pixels = place->to_pixels;
@@ -303,7 +305,7 @@ static void encode_placed(encoder *encoder, const placement *place,
 }
 
 /* Recursion is as deep as the scene's nesting, which is at most FWKIT_MAX_DEPTH. */
-static void encode_records(encoder *encoder, placement *place, uint32_t offset, uint32_t end)
+static void encode_records(scene_encoder *encoder, placement *place, uint32_t offset, uint32_t end)
 {
     while (offset < end && encoder->status == FWKIT_OK) {
         const void *record = place->words + offset;
@@ -340,7 +342,7 @@ fwkit_status fwkit_compute_encode(fwkit_arena *arena, const fwkit_frame *frame,
                                   const fwkit_rect *pixels)
 {
     static const fwkit_transform identity = FWKIT_IDENTITY;
-    encoder encoder = {
+    scene_encoder encoder = {
         .arena = arena,
         .scene = &frame->scene,
         .x0 = (float)pixels->x0,

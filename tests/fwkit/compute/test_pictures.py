@@ -1,0 +1,90 @@
+"""The compute renderer's pictures, against exact coverage, the rasteriser and Vulkan."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from fwkit.artwork import load_artwork
+from fwkit.compute import refresh
+from fwkit.compute.sources import WORKSPACE_BYTES
+from fwkit.raster.compare import compare, on_white
+from fwkit.raster.pixels import to_image
+from tests import lavapipe
+from tests.fwkit.compute import scenes
+from tests.fwkit.compute.host import FORMATS, OK, Lavapipe
+
+FREETYPE_ERROR = {"tiger": 0.33, "text": 0.45, "ui": 0.20}
+
+
+def differences(a, b):
+    """For each pixel, the largest difference in a channel."""
+    a, b = (np.atleast_3d(np.asarray(to_image(pixels), int)) for pixels in (a, b))
+    return np.abs(a - b).max(axis=2)
+
+
+def test_the_shipped_spirv_is_that_of_the_glsl():
+    assert refresh.CHECKSUM_FILE.read_text().strip() == refresh.checksum(), "run `make spirv`"
+
+
+@pytest.mark.parametrize("name", FREETYPE_ERROR)
+def test_the_error_is_no_more_than_freetypes(host, shared, name):
+    drawn = host.draw(load_artwork(shared / "scenes" / f"{name}.svg").scene)
+    exact = Image.open(shared / "scenes" / f"{name}.png")
+    assert drawn.status == OK
+    assert compare(exact, to_image(drawn.pixels)).mean <= FREETYPE_ERROR[name]
+
+
+def test_the_svg_suite_passes_without_falling_back(host, shared):
+    cases = sorted((shared / "suites" / "svg").rglob("*.svg"))
+    failed = []
+    for case in cases:
+        expected = on_white(Image.open(case.with_suffix(".png")))
+        drawn = host.draw(load_artwork(case).scene, expected.size)
+        wrong = compare(expected, to_image(drawn.pixels), tolerance=48).pixels
+        if drawn.status != OK or wrong > 0.005 * drawn.pixels.size:
+            failed.append(case.name)
+    assert len(cases) > 300
+    assert len(failed) <= 3, failed
+
+
+@pytest.mark.parametrize("drawing", scenes.ALL)
+def test_it_draws_what_the_rasteriser_draws(host, drawing):
+    scene = scenes.build(drawing)
+    drawn = host.draw(scene)
+    different = differences(drawn.pixels, host.draw(scene, renderer="raster").pixels)
+    assert drawn.status == OK
+    assert (drawn.pixels != 0xFFFFFFFF).mean() > 0.02
+    # Blending rounds differently, and curves are cut at different points.
+    assert np.maximum(different - 1, 0).mean() < 0.3
+    assert (different > 40).mean() < 0.002
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_smaller_workspace_changes_no_pixel(host, format):
+    scene = scenes.build(*scenes.ALL[:3], *scenes.ALL[4:])
+    options = {"size": (450, 300), "format": format, "background": 0x40FFFFFF}
+    roomy = host.draw(scene, **options)
+    tight = host.draw(scene, **options, workspace_bytes=38 * 1024)
+    assert (roomy.status, tight.status) == (OK, OK)
+    assert tight.awaits > 3 * roomy.awaits
+    assert np.array_equal(roomy.pixels, tight.pixels)
+
+
+def test_it_asks_for_no_more_than_256_kib():
+    assert WORKSPACE_BYTES <= 256 * 1024
+
+
+def test_vulkan_draws_the_same_from_the_same_spirv(host, tmp_path):
+    with lavapipe.Device() as gpu:
+        vulkan = Lavapipe(gpu, tmp_path)
+        for index, drawing in enumerate(scenes.ALL):
+            scene = scenes.build(drawing)
+            format = list(FORMATS)[index % 3]
+            over = host.draw(scenes.build(scenes.gradients), format=format).pixels
+            options = {"format": format, "background": 0, "over": over if index % 2 else None}
+            ours, theirs = host.draw(scene, **options), vulkan.draw(scene, **options)
+            assert (ours.status, theirs.status) == (OK, OK)
+            # Vulkan may fuse and round differently, which can move a point by 1/256 pixel.
+            different = differences(ours.pixels, theirs.pixels)
+            assert (different > 0).mean() < 0.01, drawing.__name__
+            assert different.max() <= (9 if format == "rgb565" else 3), drawing.__name__
