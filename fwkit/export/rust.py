@@ -188,6 +188,9 @@ pub struct {dispatch.name}{lifetime} {{
 {fields}}}
 
 impl{lifetime} {dispatch.name}{lifetime} {{
+    /// The length of the workspace that a dispatch takes, if it takes one.
+    pub const WORKSPACE_WORDS: usize = {words};
+
     /// Runs x * y * z workgroups of {size} invocations.
 {safety}    pub {"unsafe " * unchecked}fn dispatch(&mut self, [x, y, z]: [u32; 3]{workspace}) {{
         extern "C" {{

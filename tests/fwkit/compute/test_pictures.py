@@ -1,5 +1,7 @@
 """The compute renderer's pictures, against exact coverage, the rasteriser and Vulkan."""
 
+import os
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,11 +9,12 @@ from PIL import Image
 from fwkit.artwork import load_artwork
 from fwkit.compute import refresh
 from fwkit.compute.sources import WORKSPACE_BYTES
-from fwkit.raster.compare import compare, on_white
+from fwkit.raster.compare import compare
 from fwkit.raster.pixels import to_image
 from tests import lavapipe
 from tests.fwkit.compute import scenes
 from tests.fwkit.compute.host import FORMATS, OK, Lavapipe
+from tests.raster.svg import suite
 
 FREETYPE_ERROR = {"tiger": 0.33, "text": 0.45, "ui": 0.20}
 
@@ -35,16 +38,16 @@ def test_the_error_is_no_more_than_freetypes(host, shared, name):
 
 
 def test_the_svg_suite_passes_without_falling_back(host, shared):
-    cases = sorted((shared / "suites" / "svg").rglob("*.svg"))
-    failed = []
-    for case in cases:
-        expected = on_white(Image.open(case.with_suffix(".png")))
-        drawn = host.draw(load_artwork(case).scene, expected.size)
-        wrong = compare(expected, to_image(drawn.pixels), tolerance=48).pixels
-        if drawn.status != OK or wrong > 0.005 * drawn.pixels.size:
-            failed.append(case.name)
-    assert len(cases) > 300
-    assert len(failed) <= 3, failed
+    def draw(scene, size):
+        drawn = host.draw(scene, size)
+        assert drawn.status == OK
+        return to_image(drawn.pixels)
+
+    # Under the sanitizers the whole suite takes most of a minute.
+    cases = suite.cases(shared, "svg")[:: 1 if os.environ.get("FWKIT_THOROUGH") else 4]
+    results = [suite.run_case(case, draw) for case in cases]
+    assert len(results) > 80
+    assert [str(result) for result in results if not result.passed] == []
 
 
 @pytest.mark.parametrize("drawing", scenes.ALL)

@@ -1,0 +1,73 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fwkit.artwork import load_artwork
+from fwkit.raster.builder import SceneBuilder
+from fwkit.raster.font import load_font
+from fwkit.raster.render import render
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "cmake"
+SYSTEM_PATH = "/usr/bin:/bin"
+
+# Offsets and strides that a plain Go or Rust struct would not have, a barrier, and names that
+# are keywords there.
+PARTICLES = """#version 450
+layout(local_size_x = 4) in;
+struct Particle { float mass; vec3 position; };
+layout(binding = 0) buffer Particles { Particle items[]; } particles;
+layout(binding = 1, std140) uniform Table { float weights[2]; } type;
+layout(binding = 2) writeonly buffer Sums { float sums[]; } match;
+layout(push_constant) uniform Push { uint index; vec2 shift; };
+shared float masses[4];
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    particles.items[i].position.xy += shift * type.weights[index];
+    masses[gl_LocalInvocationID.x] = particles.items[i].mass;
+    barrier();
+    match.sums[gl_WorkGroupID.x] = masses[0] + masses[1] + masses[2] + masses[3];
+}
+"""
+
+
+def run(*command, cwd, with_fwkit=False, **variables):
+    """Run a build. Unless it is asked for, fwkit and its Python are not on PATH."""
+    path = f"{Path(sys.executable).parent}:{SYSTEM_PATH}" if with_fwkit else SYSTEM_PATH
+    environment = os.environ | {"PATH": path, "MAKEFLAGS": ""} | variables
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "warning" not in done.stderr.lower(), done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def project(cli, tmp_path):
+    """The example, with its font."""
+    folder = shutil.copytree(EXAMPLE, tmp_path / "my project")
+    cli("convert", "default-font", "--chars", "0123456789°", "-o", folder / "digits.font")
+    (folder / "particles.comp").write_text(PARTICLES)
+    return folder
+
+
+@pytest.fixture
+def export(cli, project):
+    def export(build_system, *names, folder="fwkit", options=()):
+        inputs = [project / name for name in names]
+        where = ("--board", "stm32f469disco", "-o", project / folder, "--for", build_system)
+        result = cli("export", *inputs, *where, *options)
+        assert result.exit_code == 0, result.stderr
+
+    return export
+
+
+def expected_frame(project):
+    """The example's last frame, from the twin."""
+    b = SceneBuilder(160, 120)
+    b.place(load_artwork(project / "dial.svg").scene)
+    b.text(load_font(project / "digits.font"), "21°", 80, 84, 40, 0xFF182030, align="center")
+    return np.invert(render(b.finish(), format="rgb565"))

@@ -1,0 +1,125 @@
+"""Exports for Make and CMake, built by GCC with newlib and run on the virtual board."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from fwkit.boards.loader import load_board
+from fwkit.flash.virtual.board import VirtualBoard
+from tests.fwkit.export.conftest import expected_frame, run
+
+ASSETS = ("digits.font", "dial.svg", "night.comp")
+
+MAKEFILE = """\
+include fwkit/fwkit.mk
+
+both: c.elf cpp.elf
+FLAGS = $(FWKIT_CPU_FLAGS) $(FWKIT_INCLUDES) -O2 -Wall -Wextra
+LINK = -nostartfiles --specs=nano.specs --specs=nosys.specs -Wl,--gc-sections -Tmemory.ld
+
+startup.o: startup.c
+\tarm-none-eabi-gcc $(FLAGS) -c $< -o $@
+c.elf: main.c startup.o $(FWKIT_LIBRARY)
+\tarm-none-eabi-gcc $(FLAGS) $(LINK) $^ -o $@
+cpp.elf: main.cpp startup.o $(FWKIT_LIBRARY)
+\tarm-none-eabi-g++ $(FLAGS) $(LINK) $^ -o $@
+"""
+
+
+def frame_of(elf):
+    chip = VirtualBoard(load_board("stm32f469disco"))
+    chip.load(elf)
+    chip.run(until="finished")
+    return np.frombuffer(chip.read("pixels"), np.uint16).reshape(120, 160)
+
+
+def float_attributes(elf):
+    """Whether it uses the FPU, and whether it passes floats in the FPU's registers."""
+    with elf.open("rb") as stream:
+        (vendor,) = ELFFile(stream).get_section_by_name(".ARM.attributes").iter_subsections()
+        tags = {each.tag: each.value for each in vendor.subsubsections[0].iter_attributes()}
+    return "TAG_FP_ARCH" in tags, tags.get("TAG_ABI_VFP_ARGS") == 1
+
+
+ATTRIBUTES = {"hard": (True, True), "softfp": (True, False), "soft": (False, False)}
+
+
+@pytest.mark.parametrize("float_abi", ATTRIBUTES)
+def test_make_builds_from_c_and_cpp(project, export, float_abi):
+    export("make", *ASSETS)
+    (project / "Makefile").write_text(MAKEFILE)
+    shutil.copy(project / "main.c", project / "main.cpp")
+    run("make", f"FWKIT_FLOAT_ABI={float_abi}", cwd=project)
+    for name in ("c.elf", "cpp.elf"):
+        assert float_attributes(project / name) == ATTRIBUTES[float_abi]
+        assert np.array_equal(frame_of(project / name), expected_frame(project))
+
+
+@pytest.mark.parametrize(("float_abi", "main"), [("softfp", "main.c"), ("soft", "main.cpp")])
+def test_cmake_follows_the_projects_float_abi(project, export, float_abi, main):
+    export("cmake", *ASSETS, options=("--float-abi", "hard"))
+    (project / "main.c").rename(project / main)
+    lists = (project / "CMakeLists.txt").read_text().partition("fwkit_add_artwork")[0]
+    lists = lists.replace("main.c", main).replace("LANGUAGES C", "LANGUAGES C CXX")
+    (project / "CMakeLists.txt").write_text(lists)
+    toolchain = (project / "fwkit/toolchain.cmake").read_text()
+    (project / "own.cmake").write_text(toolchain.replace("=hard", f"={float_abi}"))
+    run("cmake", "-B", "build", "--toolchain", "own.cmake", cwd=project)
+    run("cmake", "--build", "build", cwd=project)
+    assert float_attributes(project / "build/app.elf") == ATTRIBUTES[float_abi]
+    assert np.array_equal(frame_of(project / "build/app.elf"), expected_frame(project))
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+    later = path.stat().st_mtime + 2
+    os.utime(path, (later, later))
+
+
+def test_cmake_rebuilds_a_shader_when_its_include_changes_and_artwork_too(project, export, cli):
+    export("cmake", "digits.font")
+    (project / "theme.glsl").write_text("#define BRIGHTEST 1.0\n")
+    edit(project / "night.comp", "1.0 -", "BRIGHTEST -")
+    edit(project / "night.comp", "void main", '#include "theme.glsl"\nvoid main')
+    run(
+        "cmake", "-B", "build", "--toolchain", "fwkit/toolchain.cmake", cwd=project, with_fwkit=True
+    )
+
+    def build():
+        # Files from the future make Make warn.
+        run("sh", "-c", "cmake --build build 2>&1", cwd=project, with_fwkit=True)
+        return frame_of(project / "build/app.elf")
+
+    assert np.array_equal(build(), expected_frame(project))
+    assert float_attributes(project / "build/app.elf") == ATTRIBUTES["hard"]
+    edit(project / "dial.svg", "#f0662b", "#2b66f0")
+    assert np.array_equal(build(), expected_frame(project))
+    edit(project / "theme.glsl", "1.0", "2.0")
+    assert (build() == 0xFFFF).all()
+
+    board = ("--board", "stm32f469disco", "--probe", "virtual", "--until", "finished")
+    result = cli("profile", project / "build/app.elf", *board, "--max-cycles", "1000", "--json")
+    assert result.exit_code == 5
+    assert {zone["name"]: zone["count"] for zone in result.json["zones"]} == {
+        "draw": 3,
+        "darken": 3,
+    }
+
+
+def test_a_host_build_takes_the_shaders_as_c_with_both_renderers(project, export):
+    export("cmake", *ASSETS, options=("--renderer", "auto"))
+    edit(
+        project / "main.c", "    return 0;", "    return !fwrite(pixels, sizeof pixels, 1, stdout);"
+    )
+    (project / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(host C)\nadd_subdirectory(fwkit)\n"
+        "add_executable(app main.c)\ntarget_link_libraries(app fwkit)\n"
+    )
+    run("sh", "-c", "(cmake -B build && cmake --build build) 2>&1 && build/app > out", cwd=project)
+    frame = np.fromfile(project / "out", np.uint16).reshape(120, 160)
+    # The compute renderer drew it, so edges differ a little.
+    green_difference = np.abs((frame >> 5 & 63) - (expected_frame(project) >> 5 & 63).astype(int))
+    assert 0 < green_difference.max() < 12

@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+
+from fwkit.boards.flags import tinygo_target
+from fwkit.boards.loader import load_board
+from fwkit.toolchain import zig
+from tests.fwkit.export.conftest import expected_frame, run
+from tests.fwkit.export.test_c_projects import ATTRIBUTES, float_attributes, frame_of
+
+USERS_TEST = """package graphics
+
+import (
+	"os"
+	"testing"
+)
+
+func TestParticles(t *testing.T) {
+	s := Particles{Particles: make([]ParticlesParticle, 8), Type: &ParticlesTable{}, Match: make([]float32, 2)}
+	for i := range s.Particles {
+		s.Particles[i].Mass = float32(i)
+	}
+	s.Type.Weights[1].Value = 3
+	s.Push.Index, s.Push.Shift = 1, [2]float32{1, 2}
+	s.Dispatch(3, 1, 1) // one workgroup too many, whose writes are dropped
+	if s.Particles[7].Position != [3]float32{3, 6, 0} || s.Match[0] != 6 || s.Match[1] != 22 {
+		t.Errorf("%v", s)
+	}
+}
+
+func TestFrame(t *testing.T) {
+	b := NewBuilder(1024)
+	defer b.Free()
+	b.Begin(160, 120)
+	b.Place(DialScene)
+	b.Text(DigitsFont, "21°", 80, 84, 40, 0xFF182030, AlignCenter)
+	scene, err := b.Finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	target := Image{Pixels: make([]byte, 2*160*120), Width: 160, Height: 120, Format: RGB565}
+	if err := Draw(scene, target, Frame{Background: 0xFFFFFFFF}, NewWorkspace()); err != nil {
+		t.Fatal(err)
+	}
+	(&Night{Picture: target}).Dispatch(10, 120, 1)
+	os.WriteFile("frame.bin", target.Pixels, 0o644)
+}
+"""
+
+# The calls that the Go code makes, for a link with no Go compiler.
+CALLER = """
+#include "calls.h"
+uint16_t pixels[120][160];
+static uint32_t workspace[16384], buffer[256];
+static void *b[FWKIT_CALL_BUILDER_WORDS];
+int main(void) {
+    fwkit_call_scene scene;
+    static const fwkit_call_frame frame = {160, 120, 1, 0xFFFFFFFF, .dirty = {0, 0, 160, 120}};
+    static const fwkit_call_shape shape = {160, 120, 1, 320, 1};
+    fwkit_call_begin(b, buffer, sizeof buffer, 160 << 16, 120 << 16);
+    fwkit_call_place(b, fwkit_stored_dial_scene());
+    fwkit_call_text(b, fwkit_stored_digits_font(), "21°", 80 << 16, 84 << 16, 40 << 16,
+                    0xFF182030, 1);
+    fwkit_call_finish(b, &scene);
+    fwkit_call_draw(&scene, &frame, pixels, workspace, sizeof workspace);
+    fwkit_dispatch_night(pixels, &shape, 10, 120, 1, 0);
+}
+"""
+
+
+def test_the_package_passes_on_the_host_and_its_object_links_with_tinygos_flags(project, export):
+    export("go", "digits.font", "dial.svg", "night.comp", "particles.comp", folder="graphics")
+    package = project / "graphics"
+    assert run("gofmt", "-l", ".", cwd=package) == ""
+    (package / "users_test.go").write_text(USERS_TEST)
+    offline = {"GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOCACHE": str(project.parent / "go")}
+    run("go", "test", "-vet=all", ".", cwd=package, **offline)
+    frame = np.fromfile(package / "frame.bin", np.uint16).reshape(120, 160)
+    assert np.array_equal(frame, expected_frame(project))
+
+    target = json.loads((package / "tinygo/target.json").read_text())
+    assert target["inherits"] == ["stm32f469disco"]
+    core = tinygo_target(load_board("stm32f469disco", "soft"))
+    gcc = ("arm-none-eabi-gcc", *core["cflags"])
+    (project / "caller.c").write_text(CALLER)
+    run(*gcc, "-O2", "-Igraphics", "-c", "caller.c", "startup.c", cwd=project)
+    # These stand in for TinyGo's picolibc and compiler-rt.
+    names = ("libc_nano.a", "libgcc.a")
+    libraries = [run(*gcc, f"-print-file-name={name}", cwd=project).strip() for name in names]
+    objects = ("caller.o", "startup.o", *target["ldflags"], *libraries)
+    flags = ("--emit-relocs", "--gc-sections", "--fatal-warnings", "-Tmemory.ld")
+    zig("ld.lld", *flags, *objects, "-o", "app.elf", cwd=project)
+    assert float_attributes(project / "app.elf") == ATTRIBUTES["soft"]
+    assert np.array_equal(frame_of(project / "app.elf"), expected_frame(project))

@@ -1,0 +1,134 @@
+"""The crate on the host, and on the virtual board with `core` built from Debian's source."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fwkit.boards.flags import gcc_flags
+from fwkit.boards.loader import load_board
+from tests.fwkit.export.conftest import expected_frame, run
+from tests.fwkit.export.test_c_projects import frame_of
+
+TARGET = "thumbv7em-none-eabihf"
+
+DRAW = """
+use graphics::*;
+
+fn draw(pixels: &mut [u16], workspace: &mut [u32]) -> Result<(), Error> {
+    zone!("draw");
+    let mut buffer = [0; 256];
+    let mut b = Builder::new(&mut buffer, 160.0, 120.0);
+    b.place(dial_scene());
+    b.text(digits_font(), format_args!("{}°", 21), [80.0, 84.0], 40.0, 0xFF182030, Align::Center);
+    let frame = Frame { background: Some(0xFFFFFFFF), ..Frame::default() };
+    b.finish()?.draw(pixels, 160, &frame, workspace)?;
+    Night { picture: Image::frame(pixels, 160, 120) }.dispatch([10, 120, 1]);
+    Ok(())
+}
+"""
+
+HOST_TESTS = """
+#[test]
+fn frame() {
+    let mut pixels = vec![0u16; 160 * 120];
+    draw(&mut pixels, &mut vec![0; WORKSPACE_WORDS]).unwrap();
+    let bytes: Vec<u8> = pixels.iter().flat_map(|pixel| pixel.to_le_bytes()).collect();
+    std::fs::write("frame.bin", bytes).unwrap();
+    assert_eq!(draw(&mut pixels, &mut [0; 4]), Err(Error::Memory));
+}
+
+#[test]
+fn particles() {
+    let mut particles = [ParticlesParticle::default(); 8];
+    for (index, particle) in particles.iter_mut().enumerate() {
+        particle.mass = index as f32;
+    }
+    let mut table = ParticlesTable::default();
+    table.weights[1].value = 3.0;
+    let mut sums = [0.0; 2];
+    let push = ParticlesPush { index: 1, shift: [1.0, 2.0], ..Default::default() };
+    // One workgroup too many, whose writes are dropped.
+    Particles { particles: &mut particles, type_: &table, match_: &mut sums, push }
+        .dispatch([3, 1, 1], &mut [0; Particles::WORKSPACE_WORDS]);
+    assert_eq!((particles[7].position, sums), ([3.0, 6.0, 0.0], [6.0, 22.0]));
+}
+
+#[test]
+#[should_panic(expected = "not in the format")]
+fn an_image_of_the_wrong_format() {
+    Night { picture: Image::new(&mut [0u8; 16], 4, 4) }.dispatch([1, 4, 1]);
+}
+
+#[test]
+fn other_bytes_are_not_a_scene() {
+    assert!(Scene::new(&[0; 64]).is_err());
+}
+"""
+
+FIRMWARE = """
+#[export_name = "pixels"]
+static mut PIXELS: [u16; 160 * 120] = [0; 160 * 120];
+static mut WORKSPACE: [u32; WORKSPACE_WORDS] = [0; WORKSPACE_WORDS];
+
+#[no_mangle]
+extern "C" fn main() -> i32 {
+    unsafe { draw(&mut PIXELS, &mut WORKSPACE).is_err() as i32 }
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    loop {}
+}
+"""
+
+# libgcc and newlib supply what this crate would.
+BUILTINS = "#![no_std]\n#![feature(compiler_builtins)]\n#![compiler_builtins]\n"
+
+
+@pytest.fixture
+def crate(project, export):
+    export("rust", "digits.font", "dial.svg", "night.comp", "particles.comp", folder="graphics")
+    return project / "graphics"
+
+
+def cargo(*arguments, cwd, **variables):
+    return run("cargo", *arguments, "--offline", cwd=cwd, CARGO_HOME=str(cwd / "home"), **variables)
+
+
+def test_the_crate_passes_on_the_host(project, crate):
+    (crate / "tests").mkdir()
+    (crate / "tests/users.rs").write_text(DRAW + HOST_TESTS)
+    assert "4 passed" in cargo("test", cwd=crate)
+    frame = np.fromfile(crate / "frame.bin", np.uint16).reshape(120, 160)
+    assert np.array_equal(frame, expected_frame(project))
+
+
+def build_sysroot(folder):
+    installed = run("rustc", "--print", "sysroot", cwd=folder).strip()
+    core = Path(installed, "lib/rustlib/src/rust/library/core/src/lib.rs")
+    libraries = folder / "sysroot/lib/rustlib" / TARGET / "lib"
+    (folder / "builtins.rs").write_text(BUILTINS)
+    for name, source in (("core", core), ("compiler_builtins", "builtins.rs")):
+        options = ["--edition=2021", "--crate-type=rlib", "--cap-lints=allow", "-Copt-level=1"]
+        where = ["--target", TARGET, "--sysroot", folder / "sysroot", "--out-dir", libraries]
+        command = ["rustc", source, "--crate-name", name, *options, *where]
+        run(*command, cwd=folder, RUSTC_BOOTSTRAP="1")
+    return folder / "sysroot"
+
+
+def test_the_crate_runs_on_the_chip(project, crate):
+    (project / "firmware.rs").write_text("#![no_std]\n" + DRAW + FIRMWARE)
+    (project / "Cargo.toml").write_text(
+        '[package]\nname = "firmware"\nversion = "0.1.0"\nedition = "2021"\n'
+        '[lib]\npath = "firmware.rs"\ncrate-type = ["staticlib"]\n'
+        '[dependencies]\ngraphics = { path = "graphics", features = ["profile"] }\n'
+    )
+    flags = f"--sysroot={build_sysroot(project)}"
+    cargo("build", "--release", "--target", TARGET, cwd=project, CARGO_ENCODED_RUSTFLAGS=flags)
+    library = f"target/{TARGET}/release/libfirmware.a"
+    link = ("-nostartfiles", "--specs=nano.specs", "-Wl,--gc-sections", "-Tmemory.ld")
+    gcc = ("arm-none-eabi-gcc", *gcc_flags(load_board("stm32f469disco")))
+    subprocess.run([*gcc, *link, "startup.c", library, "-o", "app.elf"], cwd=project, check=True)
+    assert np.array_equal(frame_of(project / "app.elf"), expected_frame(project))
