@@ -9,7 +9,7 @@ MEMORY
 SECTIONS
 {
     .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > FLASH
-    .ARM.exidx : { *(.ARM.exidx*) } > FLASH
+    .ARM.exidx : { __exidx_start = .; *(.ARM.exidx*) __exidx_end = .; } > FLASH
     .data : ALIGN(4) { data_start = .; *(.data*) data_end = .; } > RAM AT > FLASH
     .bss : ALIGN(8) { bss_start = .; *(.bss*) *(COMMON) bss_end = .; } > RAM AT > RAM
     data_load = LOADADDR(.data);

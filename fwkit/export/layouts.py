@@ -123,7 +123,9 @@ class _Describer:
             member_type = self._type(member.type, member.name)
             fields.append(Field(member.name, member_type))
             end = member.offset_bytes + size_of(member_type)
-        return self._struct(data.name or hint, [*fields, *_gap(data.size_bytes - end)])
+        # The interface leaves out the gap after an array's last element.
+        fields += _gap(max(data.size_bytes - end, 0))
+        return self._struct(data.name or hint, fields)
 
     def _element(self, array: DataType, hint: str) -> Type:
         assert array.element is not None

@@ -16,8 +16,8 @@ from fwkit.firmware.inputs import sort_inputs
 from fwkit.firmware.options import BuildOptions, Progress
 from fwkit.flash import sources as zones
 from fwkit.raster import sources as raster
-from fwkit.raster.font import load_font
 from fwkit.raster.font_import import convert_font
+from fwkit.raster.scene_file import load_font
 from fwkit.shader.compile import CompiledShader, compile_shader
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -34,6 +34,14 @@ _DEFAULT_RENDERER = """\
 #define FWKIT_WORKSPACE_BYTES {workspace_bytes}u
 
 #endif
+"""
+
+_ALWAYS_PROFILE = b"""\
+/* The library is built once, and this file is linked only into apps that define FWKIT_PROFILE. */
+#if defined(__ARM_ARCH_7EM__) && !defined(FWKIT_PROFILE)
+#define FWKIT_PROFILE
+#endif
+
 """
 
 
@@ -109,10 +117,14 @@ class Parts:
         paths = [*self.renderer.sources, *zones.SOURCES, *raster.SOURCE_DIRECTORY.glob("*.h")]
         if self.renderer.shaders:
             paths += [*compute.SOURCE_DIRECTORY.glob("*.h"), *compute.GLSL_DIRECTORY.glob("*.h")]
-        return {
+        sources = {
             path.name: re.sub(rb'(#include ")[^"]*/', rb"\1", path.read_bytes())
             for path in sorted(paths)
         }
+        assert len(sources) == len(paths), "two of fwkit's own files have one name"
+        for path in zones.SOURCES:
+            sources[path.name] = _ALWAYS_PROFILE + sources[path.name]
+        return sources
 
 
 def gather(

@@ -9,8 +9,8 @@ import pytest
 
 from fwkit.artwork import load_artwork
 from fwkit.raster.builder import SceneBuilder
-from fwkit.raster.font import load_font
 from fwkit.raster.render import render
+from fwkit.raster.scene_file import load_font
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "cmake"
 SYSTEM_PATH = "/usr/bin:/bin"
@@ -40,7 +40,7 @@ def run(*command, cwd, with_fwkit=False, **variables):
     path = f"{Path(sys.executable).parent}:{SYSTEM_PATH}" if with_fwkit else SYSTEM_PATH
     environment = os.environ | {"PATH": path, "MAKEFLAGS": ""} | variables
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr
     assert "warning" not in done.stderr.lower(), done.stderr
     return done.stdout
 

@@ -25,7 +25,7 @@ startup.o: startup.c
 c.elf: main.c startup.o $(FWKIT_LIBRARY)
 \tarm-none-eabi-gcc $(FLAGS) $(LINK) $^ -o $@
 cpp.elf: main.cpp startup.o $(FWKIT_LIBRARY)
-\tarm-none-eabi-g++ $(FLAGS) $(LINK) $^ -o $@
+\tarm-none-eabi-g++ -fno-exceptions $(FLAGS) $(LINK) $^ -o $@
 """
 
 
@@ -52,7 +52,7 @@ def test_make_builds_from_c_and_cpp(project, export, float_abi):
     export("make", *ASSETS)
     (project / "Makefile").write_text(MAKEFILE)
     shutil.copy(project / "main.c", project / "main.cpp")
-    run("make", f"FWKIT_FLOAT_ABI={float_abi}", cwd=project)
+    run("make", "--silent", f"FWKIT_FLOAT_ABI={float_abi}", cwd=project)
     for name in ("c.elf", "cpp.elf"):
         assert float_attributes(project / name) == ATTRIBUTES[float_abi]
         assert np.array_equal(frame_of(project / name), expected_frame(project))

@@ -16,7 +16,8 @@ import (
 )
 
 func TestParticles(t *testing.T) {
-	s := Particles{Particles: make([]ParticlesParticle, 8), Type: &ParticlesTable{}, Match: make([]float32, 2)}
+	s := Particles{Particles: make([]ParticlesParticle, 8), Match: make([]float32, 2)}
+	s.Type = &ParticlesTable{}
 	for i := range s.Particles {
 		s.Particles[i].Mass = float32(i)
 	}
