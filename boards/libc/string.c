@@ -11,13 +11,19 @@
 
 typedef uint32_t word __attribute__((may_alias));
 
-static inline int is_aligned(const void *pointer) { return ((uintptr_t)pointer & 3) == 0; }
+static inline int is_aligned(const void *pointer)
+{
+    return ((uintptr_t)pointer & 3) == 0;
+}
 
 /* Copies upwards, so the ranges may overlap if `to` is the lower. */
-static void copy(void *destination, const void *source, size_t count) {
+static void copy(void *destination, const void *source, size_t count)
+{
     uint8_t *to = destination;
     const uint8_t *from = source;
-    for (; count > 0 && !is_aligned(to); count--) *to++ = *from++;
+    for (; count > 0 && !is_aligned(to); count--) {
+        *to++ = *from++;
+    }
 
     if (is_aligned(from)) {
         for (; count >= 32; count -= 32) {
@@ -27,7 +33,9 @@ static void copy(void *destination, const void *source, size_t count) {
                              :
                              : "r3", "r4", "r5", "r6", "memory");
         }
-        for (; count >= 4; count -= 4, to += 4, from += 4) *(word *)to = *(const word *)from;
+        for (; count >= 4; count -= 4, to += 4, from += 4) {
+            *(word *)to = *(const word *)from;
+        }
     } else if (count >= 4) {
         /* Each word that is read holds at least one byte of the source. */
         uint32_t shift = 8 * ((uintptr_t)from & 3);
@@ -38,26 +46,38 @@ static void copy(void *destination, const void *source, size_t count) {
             low = high;
         }
     }
-    for (; count > 0; count--) *to++ = *from++;
+    for (; count > 0; count--) {
+        *to++ = *from++;
+    }
 }
 
-static void move(void *destination, const void *source, size_t count) {
+static void move(void *destination, const void *source, size_t count)
+{
     if ((uintptr_t)destination - (uintptr_t)source >= count) {
         copy(destination, source, count);
         return;
     }
     uint8_t *to = (uint8_t *)destination + count;
     const uint8_t *from = (const uint8_t *)source + count;
-    for (; count > 0 && !is_aligned(to); count--) *--to = *--from;
-    if (is_aligned(from)) {
-        for (; count >= 4; count -= 4) *(word *)(to -= 4) = *(const word *)(from -= 4);
+    for (; count > 0 && !is_aligned(to); count--) {
+        *--to = *--from;
     }
-    for (; count > 0; count--) *--to = *--from;
+    if (is_aligned(from)) {
+        for (; count >= 4; count -= 4) {
+            *(word *)(to -= 4) = *(const word *)(from -= 4);
+        }
+    }
+    for (; count > 0; count--) {
+        *--to = *--from;
+    }
 }
 
-static void fill(void *destination, size_t count, int byte) {
+static void fill(void *destination, size_t count, int byte)
+{
     uint8_t *to = destination;
-    for (; count > 0 && !is_aligned(to); count--) *to++ = (uint8_t)byte;
+    for (; count > 0 && !is_aligned(to); count--) {
+        *to++ = (uint8_t)byte;
+    }
 
     uint32_t pattern = (uint8_t)byte * 0x01010101u;
     if (count >= 32) {
@@ -70,11 +90,18 @@ static void fill(void *destination, size_t count, int byte) {
                              : "memory");
         } while ((count -= 32) >= 32);
     }
-    for (; count >= 4; count -= 4, to += 4) *(word *)to = pattern;
-    for (; count > 0; count--) *to++ = (uint8_t)byte;
+    for (; count >= 4; count -= 4, to += 4) {
+        *(word *)to = pattern;
+    }
+    for (; count > 0; count--) {
+        *to++ = (uint8_t)byte;
+    }
 }
 
-static void clear(void *destination, size_t count) { fill(destination, count, 0); }
+static void clear(void *destination, size_t count)
+{
+    fill(destination, count, 0);
+}
 
 void __aeabi_memcpy(void *, const void *, size_t) ALIAS(copy);
 void __aeabi_memcpy4(void *, const void *, size_t) ALIAS(copy);
@@ -89,50 +116,69 @@ void __aeabi_memclr(void *, size_t) ALIAS(clear);
 void __aeabi_memclr4(void *, size_t) ALIAS(clear);
 void __aeabi_memclr8(void *, size_t) ALIAS(clear);
 
-WEAK void *memcpy(void *restrict to, const void *restrict from, size_t count) {
+WEAK void *memcpy(void *restrict to, const void *restrict from, size_t count)
+{
     copy(to, from, count);
     return to;
 }
 
-WEAK void *memmove(void *to, const void *from, size_t count) {
+WEAK void *memmove(void *to, const void *from, size_t count)
+{
     move(to, from, count);
     return to;
 }
 
-WEAK void *memset(void *to, int byte, size_t count) {
+WEAK void *memset(void *to, int byte, size_t count)
+{
     fill(to, count, byte);
     return to;
 }
 
-WEAK int memcmp(const void *left, const void *right, size_t count) {
+WEAK int memcmp(const void *left, const void *right, size_t count)
+{
     for (const uint8_t *a = left, *b = right; count > 0; count--, a++, b++) {
-        if (*a != *b) return *a - *b;
+        if (*a != *b) {
+            return *a - *b;
+        }
     }
     return 0;
 }
 
-WEAK size_t strlen(const char *text) {
+WEAK size_t strlen(const char *text)
+{
     size_t length = 0;
-    while (text[length]) length++;
+    while (text[length]) {
+        length++;
+    }
     return length;
 }
 
-WEAK int strncmp(const char *left, const char *right, size_t count) {
+WEAK int strncmp(const char *left, const char *right, size_t count)
+{
     for (; count > 0; count--, left++, right++) {
-        if (*left != *right || !*left) return (uint8_t)*left - (uint8_t)*right;
+        if (*left != *right || !*left) {
+            return (uint8_t)*left - (uint8_t)*right;
+        }
     }
     return 0;
 }
 
-WEAK int strcmp(const char *left, const char *right) { return strncmp(left, right, SIZE_MAX); }
+WEAK int strcmp(const char *left, const char *right)
+{
+    return strncmp(left, right, SIZE_MAX);
+}
 
 /* Compilers turn sprintf(to, "%s", from) into this. */
-WEAK char *stpcpy(char *restrict to, const char *restrict from) {
-    while ((*to = *from++)) to++;
+WEAK char *stpcpy(char *restrict to, const char *restrict from)
+{
+    while ((*to = *from++)) {
+        to++;
+    }
     return to;
 }
 
-WEAK char *strcpy(char *restrict to, const char *restrict from) {
+WEAK char *strcpy(char *restrict to, const char *restrict from)
+{
     stpcpy(to, from);
     return to;
 }

@@ -3,21 +3,29 @@
 
 static bool is_on;
 
-bool fwkit_console_is_on(void) { return is_on; }
+bool fwkit_console_is_on(void)
+{
+    return is_on;
+}
 
-void fwkit_console_print(const char *text) {
-    while (*text) fwkit_console_write(text++, 1);
+void fwkit_console_print(const char *text)
+{
+    while (*text) {
+        fwkit_console_write(text++, 1);
+    }
 }
 
 #if FWKIT_HAS_CONSOLE
 
 #define UART FWKIT_CONSOLE_ADDRESS
 
-static void connect_pin(uint32_t pin) {
+static void connect_pin(uint32_t pin)
+{
     fwkit_pins_alternate(PIN_PORT(pin), PIN_MASK(pin), FWKIT_CONSOLE_ALTERNATE_FUNCTION);
 }
 
-void fwkit_console_init(void) {
+void fwkit_console_init(void)
+{
     uint32_t bus_hz =
         FWKIT_CLOCK_HZ / (FWKIT_CONSOLE_APB == 1 ? FWKIT_APB1_DIVIDER : FWKIT_APB2_DIVIDER);
     volatile uint32_t *enable_register = FWKIT_CONSOLE_APB == 1 ? &RCC_APB1ENR : &RCC_APB2ENR;
@@ -31,28 +39,39 @@ void fwkit_console_init(void) {
     is_on = true;
 }
 
-void fwkit_console_write(const void *bytes, size_t count) {
+void fwkit_console_write(const void *bytes, size_t count)
+{
     for (const uint8_t *byte = bytes; count > 0; count--) {
         wait_until_set(&USART_SR(UART), USART_SR_TXE, "the console to take a byte (TXE)");
         USART_DR(UART) = *byte++;
     }
 }
 
-int fwkit_console_read(void) {
+int fwkit_console_read(void)
+{
     return USART_SR(UART) & USART_SR_RXNE ? (int)(USART_DR(UART) & 0xFF) : -1;
 }
 
-void fwkit_console_drain(void) {
+void fwkit_console_drain(void)
+{
     fwkit_poll(&USART_SR(UART), USART_SR_TC, USART_SR_TC, HARDWARE_TIMEOUT_MS);
 }
 
 #else
 
-void fwkit_console_init(void) {}
-void fwkit_console_drain(void) {}
-int fwkit_console_read(void) { return -1; }
+void fwkit_console_init(void)
+{
+}
+void fwkit_console_drain(void)
+{
+}
+int fwkit_console_read(void)
+{
+    return -1;
+}
 
-void fwkit_console_write(const void *bytes, size_t count) {
+void fwkit_console_write(const void *bytes, size_t count)
+{
     (void)bytes;
     (void)count;
 }

@@ -54,16 +54,21 @@
 #define DEMCR_TRCENA BIT(24)
 
 /* Finish every store, and let what they changed apply to the next instruction. */
-static inline void synchronise(void) { __asm__ volatile("dsb\n\tisb" ::: "memory"); }
+static inline void synchronise(void)
+{
+    __asm__ volatile("dsb\n\tisb" ::: "memory");
+}
 
 /* While DBG_SLEEP is set, an STM32F4 can skip instructions on waking from a WFI whose address
  * ends in 4 (the F407's errata, 2.1.3). ST's answer is the NOPs; this avoids the address too. */
-static inline void wait_for_interrupt(void) {
+static inline void wait_for_interrupt(void)
+{
     __asm__ volatile(".balign 8\n\twfi\n\tnop\n\tnop\n\tnop" ::: "memory");
 }
 
 /* A debugger stops the counter when it detaches, so each user of it starts it again. */
-static inline void start_cycle_counter(void) {
+static inline void start_cycle_counter(void)
+{
     DEMCR |= DEMCR_TRCENA;
     DWT_CTRL |= DWT_CTRL_CYCCNTENA;
 }

@@ -13,33 +13,40 @@
 #define GUARD_SIZE_LOG2 20u
 
 /* Where regions overlap, the higher number counts. */
-static void set_region(uint32_t number, uint32_t start, uint32_t size_log2, uint32_t attributes) {
+static void set_region(uint32_t number, uint32_t start, uint32_t size_log2, uint32_t attributes)
+{
     MPU_RNR = number;
     MPU_RBAR = start;
     MPU_RASR = attributes | MPU_RASR_SIZE(size_log2 - 1) | MPU_RASR_ENABLE;
 }
 
 /* PRIVDEFENA does this for privileged code only, and an RTOS may have unprivileged threads. */
-static void keep_default_map(void) {
+static void keep_default_map(void)
+{
     set_region(0, 0, 32, FULL_ACCESS | NORMAL | MPU_RASR_SRD(~NORMAL_EIGHTHS));
     set_region(1, 0, 32, FULL_ACCESS | DEVICE | MPU_RASR_SRD(~DEVICE_EIGHTHS));
 }
 
 /* Below RAM are the chip's ID and option bytes: they stay readable, and a store faults at once. */
-static void guard_stack(void) {
-    if (fwkit_report.stack_limit != FWKIT_RAM_START) return;
+static void guard_stack(void)
+{
+    if (fwkit_report.stack_limit != FWKIT_RAM_START) {
+        return;
+    }
     set_region(2, FWKIT_RAM_START - BIT(GUARD_SIZE_LOG2), GUARD_SIZE_LOG2, READ_ONLY | NORMAL);
 }
 
 /* By default it is Device memory, which allows no code and no unaligned access. */
-static void make_sdram_normal(void) {
+static void make_sdram_normal(void)
+{
 #if FWKIT_HAS_SDRAM
     uint32_t size_log2 = 32 - (uint32_t)__builtin_clz(FWKIT_SDRAM_BYTES - 1);
     set_region(3, FWKIT_SDRAM_START, size_log2, FULL_ACCESS | NORMAL);
 #endif
 }
 
-void fwkit_mpu_init(void) {
+void fwkit_mpu_init(void)
+{
     MPU_CTRL = 0;
     keep_default_map();
     guard_stack();

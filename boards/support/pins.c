@@ -10,7 +10,8 @@
 
 /* Give `value` to each pin in `mask`, in a register that has `width` bits for a pin. */
 __attribute__((noinline)) static void set_fields(volatile uint32_t *reg, uint32_t mask,
-                                                 uint32_t width, uint32_t value) {
+                                                 uint32_t width, uint32_t value)
+{
     uint32_t lowest_bits = 0;
     for (uint32_t position = 0; mask; mask >>= 1, position += width) {
         lowest_bits |= (mask & 1) << position;
@@ -18,9 +19,13 @@ __attribute__((noinline)) static void set_fields(volatile uint32_t *reg, uint32_
     *reg = (*reg & ~(lowest_bits * (BIT(width) - 1))) | lowest_bits * value;
 }
 
-static void enable_port(uint32_t port) { enable_clock(&RCC_AHB1ENR, RCC_AHB1ENR_GPIOAEN << port); }
+static void enable_port(uint32_t port)
+{
+    enable_clock(&RCC_AHB1ENR, RCC_AHB1ENR_GPIOAEN << port);
+}
 
-void fwkit_pins_alternate(uint32_t port, uint32_t mask, uint32_t function) {
+void fwkit_pins_alternate(uint32_t port, uint32_t mask, uint32_t function)
+{
     enable_port(port);
     set_fields(&GPIO_AFRL(port), mask & 0xFF, 4, function);
     set_fields(&GPIO_AFRH(port), mask >> 8, 4, function);
@@ -30,11 +35,13 @@ void fwkit_pins_alternate(uint32_t port, uint32_t mask, uint32_t function) {
     set_fields(&GPIO_MODER(port), mask, 2, MODE_ALTERNATE);
 }
 
-static void write_pin(uint32_t pin, bool high) {
+static void write_pin(uint32_t pin, bool high)
+{
     GPIO_BSRR(PIN_PORT(pin)) = high ? PIN_MASK(pin) : PIN_MASK(pin) << 16;
 }
 
-void fwkit_pin_output(uint32_t pin, bool high) {
+void fwkit_pin_output(uint32_t pin, bool high)
+{
     enable_port(PIN_PORT(pin));
     write_pin(pin, high); /* first, so that the pin never drives the other level */
     set_fields(&GPIO_MODER(PIN_PORT(pin)), PIN_MASK(pin), 2, MODE_OUTPUT);
@@ -54,8 +61,11 @@ typedef struct {
 static signal leds[] = {FWKIT_LEDS(SIGNAL) SIGNAL(0, false)};
 static signal buttons[] = {FWKIT_BUTTONS(SIGNAL) SIGNAL(0, false)};
 
-void fwkit_led_set(uint32_t index, bool lit) {
-    if (index >= COUNT(leds) || index == FWKIT_LED_COUNT) return;
+void fwkit_led_set(uint32_t index, bool lit)
+{
+    if (index >= COUNT(leds) || index == FWKIT_LED_COUNT) {
+        return;
+    }
     signal *led = &leds[index];
     if (led->is_set_up) {
         write_pin(led->pin, lit == led->is_active_high);
@@ -65,8 +75,11 @@ void fwkit_led_set(uint32_t index, bool lit) {
     }
 }
 
-bool fwkit_button_pressed(uint32_t index) {
-    if (index >= COUNT(buttons) || index == FWKIT_BUTTON_COUNT) return false;
+bool fwkit_button_pressed(uint32_t index)
+{
+    if (index >= COUNT(buttons) || index == FWKIT_BUTTON_COUNT) {
+        return false;
+    }
     signal *button = &buttons[index];
     uint32_t port = PIN_PORT(button->pin);
     uint32_t mask = PIN_MASK(button->pin);

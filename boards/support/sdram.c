@@ -14,14 +14,18 @@
 /* The SDRAM's own mode register: bursts of one, and single writes. */
 #define MODE_WORD (BIT(9) | FWKIT_SDRAM_CAS_LATENCY << 4)
 
-static void connect_pins(void) {
+static void connect_pins(void)
+{
     static const uint16_t masks[] = FWKIT_SDRAM_PIN_MASKS;
     for (uint32_t port = 0; port < COUNT(masks); port++) {
-        if (masks[port]) fwkit_pins_alternate(port, masks[port], FMC_ALTERNATE_FUNCTION);
+        if (masks[port]) {
+            fwkit_pins_alternate(port, masks[port], FMC_ALTERNATE_FUNCTION);
+        }
     }
 }
 
-static void configure_controller(void) {
+static void configure_controller(void)
+{
     uint32_t control = FMC_SDCR1_NC(FWKIT_SDRAM_COLUMN_BITS - 8) |
                        FMC_SDCR1_NR(FWKIT_SDRAM_ROW_BITS - 11) |
                        FMC_SDCR1_MWID(FWKIT_SDRAM_DATA_BITS / 16) |
@@ -41,19 +45,22 @@ static void configure_controller(void) {
     }
 }
 
-static void send_command(uint32_t command, uint32_t arguments) {
+static void send_command(uint32_t command, uint32_t arguments)
+{
     FMC_SDCMR = FMC_SDCMR_MODE(command) | (IS_BANK_2 ? FMC_SDCMR_CTB2 : FMC_SDCMR_CTB1) | arguments;
     wait_until_clear(&FMC_SDSR, FMC_SDSR_BUSY, "the SDRAM controller (BUSY)");
 }
 
-static void start_refresh(void) {
+static void start_refresh(void)
+{
     uint32_t cycles_per_ms = FWKIT_CLOCK_HZ / FWKIT_SDRAM_CLOCK_DIVIDER / 1000;
     uint32_t cycles_per_row = cycles_per_ms * FWKIT_SDRAM_REFRESH_MS >> FWKIT_SDRAM_ROW_BITS;
     /* The margin lets a read that has just been accepted finish first. */
     FMC_SDRTR = FMC_SDRTR_COUNT(cycles_per_row - 20);
 }
 
-void fwkit_sdram_init(void) {
+void fwkit_sdram_init(void)
+{
     connect_pins();
     enable_clock(&RCC_AHB3ENR, RCC_AHB3ENR_FMCEN);
     configure_controller();
@@ -67,6 +74,8 @@ void fwkit_sdram_init(void) {
 
 #else
 
-void fwkit_sdram_init(void) {}
+void fwkit_sdram_init(void)
+{
+}
 
 #endif

@@ -21,7 +21,8 @@ __asm__(".pushsection .bss.fwkit_stack, \"aw\", %nobits\n.popsection");
 /* The stack may be what failed, and a debugger will want it as it was. */
 __attribute__((used)) uint64_t fwkit_fault_stack[32];
 
-__attribute__((naked)) void fwkit_default_handler(void) {
+__attribute__((naked)) void fwkit_default_handler(void)
+{
     __asm__ volatile("tst lr, #4\n\t"
                      "ite eq\n\t"
                      "mrseq r0, msp\n\t"
@@ -33,7 +34,10 @@ __attribute__((naked)) void fwkit_default_handler(void) {
                      "b fwkit_record_fault");
 }
 
-void fwkit_default_systick(void) { fwkit_tick(); }
+void fwkit_default_systick(void)
+{
+    fwkit_tick();
+}
 
 #define DEFAULT(number, name) void name(void) __attribute__((weak, alias("fwkit_default_handler")));
 FWKIT_CORE_EXCEPTIONS(DEFAULT)
@@ -55,32 +59,45 @@ __attribute__((section(".isr_vector"), used)) const vector fwkit_vectors[] = {
     [15] = {SysTick_Handler},
     FWKIT_CORE_EXCEPTIONS(CORE_VECTOR) FWKIT_INTERRUPTS(INTERRUPT_VECTOR)};
 
-static void enable_fpu(void) {
+static void enable_fpu(void)
+{
     CPACR |= CPACR_CP10(3) | CPACR_CP11(3);
     synchronise();
 }
 
 /* Stores are volatile so that the loops do not become calls into a library that has data. */
-static void initialise_memory(void) {
+static void initialise_memory(void)
+{
     const uint32_t *initial = _sidata;
-    for (volatile uint32_t *word = _sdata; word < _edata; word++) *word = *initial++;
-    for (volatile uint32_t *word = _sbss; word < _ebss; word++) *word = 0;
+    for (volatile uint32_t *word = _sdata; word < _edata; word++) {
+        *word = *initial++;
+    }
+    for (volatile uint32_t *word = _sbss; word < _ebss; word++) {
+        *word = 0;
+    }
 }
 
-static void paint_stack(void) {
+static void paint_stack(void)
+{
     uint32_t *sp;
     __asm__ volatile("mov %0, sp" : "=r"(sp));
     fwkit_report.stack_top = ADDRESS(_estack);
     fwkit_report.stack_limit = ADDRESS(_sstack ? _sstack : _estack);
-    for (volatile uint32_t *word = _sstack; word && word < sp; word++) *word = FWKIT_STACK_PAINT;
+    for (volatile uint32_t *word = _sstack; word && word < sp; word++) {
+        *word = FWKIT_STACK_PAINT;
+    }
 }
 
-static void call_each(const handler *first, const handler *end) {
-    while (first < end) (*first++)();
+static void call_each(const handler *first, const handler *end)
+{
+    while (first < end) {
+        (*first++)();
+    }
 }
 
 /* Apart from Reset_Handler, so that no FPU instruction can be moved ahead of enable_fpu. */
-__attribute__((noinline, noreturn)) static void start(void) {
+__attribute__((noinline, noreturn)) static void start(void)
+{
     static char *no_arguments[1];
 
     initialise_memory();
@@ -101,8 +118,11 @@ __attribute__((noinline, noreturn)) static void start(void) {
     exit(main(0, no_arguments));
 }
 
-void Reset_Handler(void) {
+void Reset_Handler(void)
+{
     VTOR = ADDRESS(fwkit_vectors); /* a bootloader leaves its own table there */
-    if (FWKIT_HAS_FPU) enable_fpu();
+    if (FWKIT_HAS_FPU) {
+        enable_fpu();
+    }
     start();
 }

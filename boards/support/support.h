@@ -14,16 +14,19 @@
 #define HARDWARE_TIMEOUT_MS 100u
 
 /* A peripheral is not ready straight after its clock is enabled (ES0321): read it back. */
-static inline void enable_clock(volatile uint32_t *enable_register, uint32_t bits) {
+static inline void enable_clock(volatile uint32_t *enable_register, uint32_t bits)
+{
     *enable_register |= bits;
     (void)*enable_register;
 }
 
-static inline void wait_until_set(const volatile uint32_t *reg, uint32_t bits, const char *what) {
+static inline void wait_until_set(const volatile uint32_t *reg, uint32_t bits, const char *what)
+{
     fwkit_wait_for(reg, bits, bits, HARDWARE_TIMEOUT_MS, what);
 }
 
-static inline void wait_until_clear(const volatile uint32_t *reg, uint32_t bits, const char *what) {
+static inline void wait_until_clear(const volatile uint32_t *reg, uint32_t bits, const char *what)
+{
     fwkit_wait_for(reg, bits, 0, HARDWARE_TIMEOUT_MS, what);
 }
 

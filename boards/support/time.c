@@ -8,7 +8,8 @@ static volatile uint32_t milliseconds;
 static bool is_ticking;
 
 /* To an unprivileged thread, which may not read it, the counter stands still. */
-static uint32_t read_counter(void) {
+static uint32_t read_counter(void)
+{
     uint32_t control, exception;
     __asm__ volatile("mrs %0, control\n\tmrs %1, ipsr" : "=r"(control), "=r"(exception));
     return (control & CONTROL_NPRIV) && !exception ? 0 : DWT_CYCCNT;
@@ -16,7 +17,8 @@ static uint32_t read_counter(void) {
 
 /* The counter makes this accurate. The spins alone make it long enough, since a debugger that
  * detaches stops the counter. */
-static void delay_cycles(uint32_t remaining) {
+static void delay_cycles(uint32_t remaining)
+{
     uint32_t before = read_counter();
     while (remaining > 0) {
         uint32_t spins = remaining / (2 * CYCLES_PER_SPIN) + 1;
@@ -24,24 +26,32 @@ static void delay_cycles(uint32_t remaining) {
         __asm__ volatile("1: subs %0, #1\n\tbne 1b" : "+l"(spins) : : "cc");
 
         uint32_t now = read_counter();
-        if ((int32_t)(now - before) > (int32_t)passed) passed = now - before;
+        if ((int32_t)(now - before) > (int32_t)passed) {
+            passed = now - before;
+        }
         before = now;
         remaining -= passed < remaining ? passed : remaining;
     }
 }
 
-void fwkit_delay_us(uint32_t us) {
+void fwkit_delay_us(uint32_t us)
+{
     uint32_t cycles_per_us = (fwkit_report.clock_hz + 999999) / 1000000;
-    for (; us > 1000000; us -= 1000000) delay_cycles(1000000 * cycles_per_us);
+    for (; us > 1000000; us -= 1000000) {
+        delay_cycles(1000000 * cycles_per_us);
+    }
     delay_cycles(us * cycles_per_us);
 }
 
 /* Looks often at first and then less so: it is late by at most a sixteenth of the wait. */
-bool fwkit_poll(const volatile uint32_t *reg, uint32_t mask, uint32_t value, uint32_t timeout_ms) {
+bool fwkit_poll(const volatile uint32_t *reg, uint32_t mask, uint32_t value, uint32_t timeout_ms)
+{
     uint32_t waited_ms = 0;
     uint32_t waited_us = 0;
     while ((*reg & mask) != value) {
-        if (waited_ms >= timeout_ms) return false;
+        if (waited_ms >= timeout_ms) {
+            return false;
+        }
         uint32_t pause_us = POLL_INTERVAL_US + (waited_ms ? 1000 : waited_us) / 16;
         fwkit_delay_us(pause_us);
         waited_us += pause_us;
@@ -52,13 +62,20 @@ bool fwkit_poll(const volatile uint32_t *reg, uint32_t mask, uint32_t value, uin
 }
 
 void fwkit_wait_for(const volatile uint32_t *reg, uint32_t mask, uint32_t value,
-                    uint32_t timeout_ms, const char *what) {
-    if (!fwkit_poll(reg, mask, value, timeout_ms)) fwkit_stop(FWKIT_STATE_TIMED_OUT, what);
+                    uint32_t timeout_ms, const char *what)
+{
+    if (!fwkit_poll(reg, mask, value, timeout_ms)) {
+        fwkit_stop(FWKIT_STATE_TIMED_OUT, what);
+    }
 }
 
-void fwkit_tick(void) { milliseconds++; }
+void fwkit_tick(void)
+{
+    milliseconds++;
+}
 
-uint32_t fwkit_millis(void) {
+uint32_t fwkit_millis(void)
+{
     if (!is_ticking && !(SYST_CSR & SYST_CSR_ENABLE)) {
         SYST_RVR = FWKIT_CLOCK_HZ / 1000 - 1;
         SYST_CVR = 0;
@@ -69,7 +86,8 @@ uint32_t fwkit_millis(void) {
 }
 
 /* Whether the tick is certain to wake us: it is ours, and nothing masks it. */
-static bool can_sleep(void) {
+static bool can_sleep(void)
+{
     void (*volatile handler)(void) = SysTick_Handler; /* only the linker knows which it is */
     uint32_t exception, primask, basepri;
     __asm__ volatile("mrs %0, ipsr\n\tmrs %1, primask\n\tmrs %2, basepri"
@@ -77,12 +95,17 @@ static bool can_sleep(void) {
     return handler == fwkit_default_systick && !(exception | primask | basepri);
 }
 
-void fwkit_delay_ms(uint32_t ms) {
+void fwkit_delay_ms(uint32_t ms)
+{
     if (!can_sleep()) {
-        for (; ms > 0; ms--) fwkit_delay_us(1000);
+        for (; ms > 0; ms--) {
+            fwkit_delay_us(1000);
+        }
         return;
     }
     /* The first tick may come at once, so it does not count. */
     uint32_t start = fwkit_millis();
-    while (ms > 0 && milliseconds - start <= ms) wait_for_interrupt();
+    while (ms > 0 && milliseconds - start <= ms) {
+        wait_for_interrupt();
+    }
 }

@@ -15,16 +15,16 @@ SUPPORT = sources.INCLUDE_DIRECTORY.parent / "support"
 # For each file: the line that is taken out, and what the failure must say.
 STEPS = {
     "startup.c": [
-        ("if (FWKIT_HAS_FPU) enable_fpu();", "before the FPU was enabled"),
+        ("enable_fpu();", "before the FPU was enabled"),
         ("fwkit_clock_init();", "the console listens at 115200"),
         ("fwkit_console_init();", "USART3's clock is off"),
         ("fwkit_sdram_init();", "SDRAM"),
     ],
     "clock.c": [
-        ("if (FWKIT_USES_HSE) start_external_oscillator();", "HSE, is off"),
+        ("start_external_oscillator();", "HSE, is off"),
         ("start_pll();", "the PLL, which is off"),
         ("enable_clock(&RCC_APB1ENR, RCC_APB1ENR_PWREN);", "PWR's clock is off"),
-        ("if (FWKIT_NEEDS_OVERDRIVE) enter_overdrive();", "without over-drive"),
+        ("enter_overdrive();", "without over-drive"),
         ("PWR_CR |= PWR_CR_ODEN;", "(ODRDY)"),
         ("PWR_CR |= PWR_CR_ODSWEN;", "(ODSWRDY)"),
         ("set_flash_wait_states();", "0 wait states"),

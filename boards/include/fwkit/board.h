@@ -42,7 +42,10 @@ void fwkit_console_print(const char *text);
 int fwkit_console_read(void);
 
 /* DWT_CYCCNT, which wraps after 2^32 cycles. */
-static inline uint32_t fwkit_cycles(void) { return *(volatile uint32_t *)0xE0001004u; }
+static inline uint32_t fwkit_cycles(void)
+{
+    return *(volatile uint32_t *)0xE0001004u;
+}
 
 /* Add the cycles between the two calls to fwkit_report.cycles, which `fwkit profile` prints.
  * Pairs may nest, and the outermost counts. */
@@ -50,8 +53,8 @@ void fwkit_measure_begin(void);
 void fwkit_measure_end(void);
 
 /* Name the pixels that `--screenshot` saves. fwkit_default_renderer does this by itself. */
-void fwkit_report_frame(const void *pixels, uint32_t width, uint32_t height,
-                        uint32_t stride_bytes, uint32_t format);
+void fwkit_report_frame(const void *pixels, uint32_t width, uint32_t height, uint32_t stride_bytes,
+                        uint32_t format);
 
 /* Time. The first call of either of the first two starts SysTick. An app that defines its own
  * SysTick_Handler calls fwkit_tick from it, once a millisecond. */

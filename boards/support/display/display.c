@@ -11,13 +11,15 @@
 
 static const fwkit_panel *panel;
 
-static void enable_clocks(void) {
+static void enable_clocks(void)
+{
     enable_clock(&RCC_APB2ENR, LTDC_AND_DSI_CLOCKS);
     RCC_APB2RSTR |= LTDC_AND_DSI_RESETS; /* a bootloader may have used them */
     RCC_APB2RSTR &= ~LTDC_AND_DSI_RESETS;
 }
 
-static void start_pixel_clock(void) {
+static void start_pixel_clock(void)
+{
     RCC_CR &= ~RCC_CR_PLLSAION;
     wait_until_clear(&RCC_CR, RCC_CR_PLLSAIRDY, "the pixel clock to stop (PLLSAIRDY)");
     uint32_t others = RCC_PLLSAICFGR & ~(RCC_PLLSAICFGR_PLLSAIN(ALL) | RCC_PLLSAICFGR_PLLSAIR(ALL));
@@ -30,7 +32,8 @@ static void start_pixel_clock(void) {
 }
 
 /* Each register holds the last pixel and line of a period, counted from the start of sync. */
-static void start_ltdc(const fwkit_video_timing *timing) {
+static void start_ltdc(const fwkit_video_timing *timing)
+{
     uint32_t x = timing->hsync - 1u, y = timing->vsync - 1u;
     LTDC_SSCR = LTDC_SSCR_HSW(x) | LTDC_SSCR_VSH(y);
     x += timing->hback, y += timing->vback;
@@ -45,7 +48,8 @@ static void start_ltdc(const fwkit_video_timing *timing) {
 
 /* Asking leaves the panel in an unknown state if it did not understand, so it is reset again.
  * After a reset it ignores the link until the host has been stopped and started. */
-static const fwkit_panel *ask_panel(void) {
+static const fwkit_panel *ask_panel(void)
+{
     fwkit_dsi_start();
     const fwkit_panel *found = fwkit_panel_identify();
     fwkit_panel_reset();
@@ -53,7 +57,8 @@ static const fwkit_panel *ask_panel(void) {
     return found;
 }
 
-static void bring_up(void) {
+static void bring_up(void)
+{
     fwkit_panel_reset();
     enable_clocks();
     fwkit_dsi_init();
@@ -67,7 +72,8 @@ static void bring_up(void) {
 }
 
 /* These registers take effect together, at the next reload. */
-static void set_layer(const fwkit_surface *surface) {
+static void set_layer(const fwkit_surface *surface)
+{
     int32_t width = smaller(surface->width, FWKIT_DISPLAY_WIDTH);
     int32_t height = smaller(surface->height, FWKIT_DISPLAY_HEIGHT);
     uint32_t left = panel->timing.hsync + panel->timing.hback + (FWKIT_DISPLAY_WIDTH - width) / 2;
@@ -89,14 +95,18 @@ static void set_layer(const fwkit_surface *surface) {
     LTDC_L1CR = LTDC_L1CR_LEN;
 }
 
-static void reload_in_vertical_blank(void) {
+static void reload_in_vertical_blank(void)
+{
     synchronise(); /* the last pixels may still be in the write buffer */
     LTDC_SRCR = LTDC_SRCR_VBR;
     wait_until_clear(&LTDC_SRCR, LTDC_SRCR_VBR, "the display's vertical blank (VBR)");
 }
 
-void fwkit_display_show(const fwkit_surface *surface) {
-    if (!panel) bring_up();
+void fwkit_display_show(const fwkit_surface *surface)
+{
+    if (!panel) {
+        bring_up();
+    }
     set_layer(surface);
     reload_in_vertical_blank();
 }

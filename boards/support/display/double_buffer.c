@@ -6,24 +6,35 @@ static uint32_t front;
 static uint32_t buffer_format;
 static bool is_initialised;
 
-static fwkit_surface buffer(uint32_t index) {
-    if (!is_initialised) fwkit_panic("call fwkit_display_init before using its buffers");
+static fwkit_surface buffer(uint32_t index)
+{
+    if (!is_initialised) {
+        fwkit_panic("call fwkit_display_init before using its buffers");
+    }
     fwkit_surface surface = {buffers[index], FWKIT_DISPLAY_WIDTH, FWKIT_DISPLAY_HEIGHT,
                              buffer_format, 0};
     surface.stride_bytes = stride_bytes(&surface);
     return surface;
 }
 
-fwkit_surface fwkit_display_front(void) { return buffer(front); }
-fwkit_surface fwkit_display_back(void) { return buffer(front ^ 1); }
+fwkit_surface fwkit_display_front(void)
+{
+    return buffer(front);
+}
+fwkit_surface fwkit_display_back(void)
+{
+    return buffer(front ^ 1);
+}
 
-void fwkit_display_flip(void) {
+void fwkit_display_flip(void)
+{
     fwkit_surface next = fwkit_display_back();
     fwkit_display_show(&next);
     front ^= 1;
 }
 
-void fwkit_display_init(uint32_t format) {
+void fwkit_display_init(uint32_t format)
+{
     buffer_format = format;
     is_initialised = true;
     for (uint32_t index = 0; index < COUNT(buffers); index++) {

@@ -12,12 +12,14 @@
 #define LANE_SWITCH_CYCLES 35u /* between low power and high speed, in lane byte clocks */
 #define READ_TIMEOUT_MS 20u    /* an answer takes microseconds */
 
-static void start_regulator(void) {
+static void start_regulator(void)
+{
     DSI_WRPCR |= DSI_WRPCR_REGEN;
     wait_until_set(&DSI_WISR, DSI_WISR_RRS, "the DSI regulator (RRS)");
 }
 
-static void start_pll(void) {
+static void start_pll(void)
+{
     DSI_WRPCR |= DSI_WRPCR_NDIV(FWKIT_DISPLAY_DSI_NDIV) | DSI_WRPCR_IDF(FWKIT_DISPLAY_DSI_IDF) |
                  DSI_WRPCR_ODF(__builtin_ctz(FWKIT_DISPLAY_DSI_ODF));
     DSI_WRPCR |= DSI_WRPCR_PLLEN;
@@ -25,7 +27,8 @@ static void start_pll(void) {
     wait_until_set(&DSI_WISR, DSI_WISR_PLLLS, "the DSI PLL to lock (PLLLS)");
 }
 
-static void start_lanes(void) {
+static void start_lanes(void)
+{
     uint32_t stopped = DSI_PSR_PSSC | DSI_PSR_PSS0 | (FWKIT_DISPLAY_LANES == 2 ? DSI_PSR_PSS1 : 0);
     DSI_CR = DSI_CR_EN;
     /* A divider of 0 or 1 would stop the escape clock. */
@@ -40,32 +43,37 @@ static void start_lanes(void) {
     DSI_CLCR = DSI_CLCR_DPCC;
 }
 
-void fwkit_dsi_init(void) {
+void fwkit_dsi_init(void)
+{
     start_regulator();
     start_pll();
     start_lanes();
     DSI_PCR = DSI_PCR_BTAE; /* lets the panel answer */
 }
 
-void fwkit_dsi_start(void) {
+void fwkit_dsi_start(void)
+{
     DSI_CR = DSI_CR_EN;
     (void)DSI_CR;
     DSI_WCR |= DSI_WCR_DSIEN;
     (void)DSI_WCR;
 }
 
-void fwkit_dsi_stop(void) {
+void fwkit_dsi_stop(void)
+{
     DSI_CR = 0;
     (void)DSI_CR;
     DSI_WCR &= ~DSI_WCR_DSIEN;
     (void)DSI_WCR;
 }
 
-static uint32_t in_byte_clocks(uint32_t pixels) {
+static uint32_t in_byte_clocks(uint32_t pixels)
+{
     return pixels * (FWKIT_DISPLAY_LANE_BYTE_HZ / 1000) / ((FWKIT_DISPLAY_PIXEL_HZ + 500) / 1000);
 }
 
-static void set_video_timing(const fwkit_video_timing *timing) {
+static void set_video_timing(const fwkit_video_timing *timing)
+{
     uint32_t line = timing->hsync + timing->hback + FWKIT_DISPLAY_WIDTH + timing->hfront;
     DSI_VPCR = DSI_VPCR_VPSIZE(FWKIT_DISPLAY_WIDTH);
     DSI_VNPCR = DSI_VNPCR_NPSIZE(0xFFF);
@@ -78,7 +86,8 @@ static void set_video_timing(const fwkit_video_timing *timing) {
     DSI_VVACR = DSI_VVACR_VA(FWKIT_DISPLAY_HEIGHT);
 }
 
-void fwkit_dsi_set_video_mode(const fwkit_video_timing *timing) {
+void fwkit_dsi_set_video_mode(const fwkit_video_timing *timing)
+{
     DSI_MCR = 0;
     DSI_WCFGR = DSI_WCFGR_COLMUX(COLOUR_RGB888);
     DSI_LCOLCR = DSI_LCOLCR_COLC(COLOUR_RGB888);
@@ -92,15 +101,18 @@ void fwkit_dsi_set_video_mode(const fwkit_video_timing *timing) {
     DSI_DLTCR = DSI_DLTCR_HS2LP_TIME(LANE_SWITCH_CYCLES) | DSI_DLTCR_LP2HS_TIME(LANE_SWITCH_CYCLES);
 }
 
-void fwkit_dsi_flush(void) {
+void fwkit_dsi_flush(void)
+{
     wait_until_set(&DSI_GPSR, DSI_GPSR_CMDFE, "the DSI host to send a command (CMDFE)");
 }
 
-static void send_header(uint32_t type, uint32_t first, uint32_t second) {
+static void send_header(uint32_t type, uint32_t first, uint32_t second)
+{
     DSI_GHCR = DSI_GHCR_DT(type) | DSI_GHCR_WCLSB(first) | DSI_GHCR_WCMSB(second);
 }
 
-void fwkit_dsi_write(const uint8_t *bytes, uint32_t count) {
+void fwkit_dsi_write(const uint8_t *bytes, uint32_t count)
+{
     fwkit_dsi_flush();
     if (count == 2) {
         send_header(PACKET_SHORT_WRITE, bytes[0], bytes[1]);
@@ -116,9 +128,12 @@ void fwkit_dsi_write(const uint8_t *bytes, uint32_t count) {
     send_header(PACKET_LONG_WRITE, count, count >> 8);
 }
 
-int fwkit_dsi_read(uint8_t command) {
+int fwkit_dsi_read(uint8_t command)
+{
     send_header(PACKET_READ, command, 0);
-    if (fwkit_poll(&DSI_GPSR, DSI_GPSR_PRDFE, 0, READ_TIMEOUT_MS)) return (int)(DSI_GPDR & 0xFF);
+    if (fwkit_poll(&DSI_GPSR, DSI_GPSR_PRDFE, 0, READ_TIMEOUT_MS)) {
+        return (int)(DSI_GPDR & 0xFF);
+    }
     /* The host would wait for ever for the panel to give the lane back. */
     fwkit_dsi_stop();
     fwkit_dsi_start();

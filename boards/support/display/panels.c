@@ -162,7 +162,8 @@ __attribute__((unused)) static const uint8_t nt35510_script[] = {
 static const fwkit_panel panels[] = {FWKIT_PANELS(DESCRIBE)};
 enum { FWKIT_PANELS(INDEX) };
 
-const fwkit_panel *fwkit_panel_forced(void) {
+const fwkit_panel *fwkit_panel_forced(void)
+{
 #ifdef FWKIT_PANEL
     return &panels[FWKIT_PANEL];
 #else
@@ -170,22 +171,27 @@ const fwkit_panel *fwkit_panel_forced(void) {
 #endif
 }
 
-const fwkit_panel *fwkit_panel_identify(void) {
+const fwkit_panel *fwkit_panel_identify(void)
+{
     for (const fwkit_panel *panel = panels; panel < panels + COUNT(panels); panel++) {
-        if (fwkit_dsi_read(panel->id_command) == panel->id) return panel;
+        if (fwkit_dsi_read(panel->id_command) == panel->id) {
+            return panel;
+        }
     }
     return &panels[0];
 }
 
 /* Either controller is ready within 120 ms, even when it was awake before. */
-void fwkit_panel_reset(void) {
+void fwkit_panel_reset(void)
+{
     fwkit_pin_output(FWKIT_DISPLAY_RESET, false);
     fwkit_delay_ms(20);
     fwkit_pin_output(FWKIT_DISPLAY_RESET, true);
     fwkit_delay_ms(120);
 }
 
-void fwkit_panel_start(const fwkit_panel *panel) {
+void fwkit_panel_start(const fwkit_panel *panel)
+{
     for (const uint8_t *entry = panel->script; *entry != END;) {
         if (*entry == PAUSE) {
             fwkit_dsi_flush(); /* the pause counts from when the command leaves */

@@ -9,7 +9,8 @@
 #define SURFACE_ARGB8888 0u
 #define SURFACE_RGB565 1u
 
-static inline uint32_t pixel_bytes(const fwkit_surface *surface) {
+static inline uint32_t pixel_bytes(const fwkit_surface *surface)
+{
     if (surface->format > SURFACE_RGB565) {
         fwkit_panic("the display and DMA2D take ARGB8888 and RGB565 only");
     }
@@ -17,20 +18,26 @@ static inline uint32_t pixel_bytes(const fwkit_surface *surface) {
 }
 
 /* The LTDC and DMA2D number the formats alike. */
-static inline uint32_t hardware_format(const fwkit_surface *surface) {
+static inline uint32_t hardware_format(const fwkit_surface *surface)
+{
     return pixel_bytes(surface) == 2 ? 2 : 0;
 }
 
-static inline uint32_t stride_bytes(const fwkit_surface *surface) {
+static inline uint32_t stride_bytes(const fwkit_surface *surface)
+{
     uint32_t packed = (uint32_t)surface->width * pixel_bytes(surface);
     return surface->stride_bytes ? surface->stride_bytes : packed;
 }
 
-static inline uint32_t pixel_address(const fwkit_surface *surface, int32_t x, int32_t y) {
+static inline uint32_t pixel_address(const fwkit_surface *surface, int32_t x, int32_t y)
+{
     return ADDRESS(surface->pixels) + (uint32_t)y * stride_bytes(surface) +
            (uint32_t)x * pixel_bytes(surface);
 }
 
-static inline int32_t smaller(int32_t a, int32_t b) { return a < b ? a : b; }
+static inline int32_t smaller(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
 
 #endif

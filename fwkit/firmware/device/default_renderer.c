@@ -20,9 +20,13 @@ typedef fwkit_status (*step)(const fwkit_renderer *self, const fwkit_frame *fram
 
 fwkit_renderer fwkit_default_renderer;
 
-static bool is_measured(void) { return fwkit_report.frames + 1 == FWKIT_MEASURED_FRAME; }
+static bool is_measured(void)
+{
+    return fwkit_report.frames + 1 == FWKIT_MEASURED_FRAME;
+}
 
-static fwkit_status run(step function, const fwkit_frame *frame) {
+static fwkit_status run(step function, const fwkit_frame *frame)
+{
     fwkit_status status;
     if (is_measured()) {
         fwkit_measure_begin();
@@ -35,7 +39,8 @@ static fwkit_status run(step function, const fwkit_frame *frame) {
     return status;
 }
 
-static void report_target(const fwkit_target *target) {
+static void report_target(const fwkit_target *target)
+{
     static const uint8_t pixel_bytes[] = {
         [FWKIT_FORMAT_ARGB8888] = 4, [FWKIT_FORMAT_RGB565] = 2, [FWKIT_FORMAT_A8] = 1};
     uint32_t width = (uint32_t)target->width;
@@ -46,12 +51,14 @@ static void report_target(const fwkit_target *target) {
     fwkit_report_frame(pixels, width, (uint32_t)target->height, stride, target->format);
 }
 
-static uint32_t workspace_size(const fwkit_renderer *self, const fwkit_frame *frame) {
+static uint32_t workspace_size(const fwkit_renderer *self, const fwkit_frame *frame)
+{
     (void)self;
     return CHOSEN->workspace_size(CHOSEN, frame);
 }
 
-static fwkit_status begin(const fwkit_renderer *self, const fwkit_frame *frame) {
+static fwkit_status begin(const fwkit_renderer *self, const fwkit_frame *frame)
+{
     (void)self;
     if (is_measured() && frame) {
         fwkit_report.renderer_name = (uint32_t)(uintptr_t)CHOSEN->name;
@@ -60,14 +67,19 @@ static fwkit_status begin(const fwkit_renderer *self, const fwkit_frame *frame) 
     return run(CHOSEN->begin, frame);
 }
 
-static fwkit_status await(const fwkit_renderer *self, const fwkit_frame *frame) {
+static fwkit_status await(const fwkit_renderer *self, const fwkit_frame *frame)
+{
     (void)self;
     return run(CHOSEN->await, frame);
 }
 
-__attribute__((noinline)) void fwkit_frame_done(void) { __asm__ volatile("" ::: "memory"); }
+__attribute__((noinline)) void fwkit_frame_done(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
 
-static void destroy(const fwkit_renderer *self, const fwkit_frame *frame) {
+static void destroy(const fwkit_renderer *self, const fwkit_frame *frame)
+{
     (void)self;
     if (is_measured()) {
         fwkit_measure_begin();
@@ -78,7 +90,9 @@ static void destroy(const fwkit_renderer *self, const fwkit_frame *frame) {
     }
 #if defined(FWKIT_RENDERER_AUTO)
     const fwkit_renderer *drew = fwkit_selector_chosen(&fwkit_auto_selector);
-    if (is_measured() && drew) fwkit_report.renderer_name = (uint32_t)(uintptr_t)drew->name;
+    if (is_measured() && drew) {
+        fwkit_report.renderer_name = (uint32_t)(uintptr_t)drew->name;
+    }
 #endif
     report_target(&frame->target);
     fwkit_report.frames++;
@@ -86,7 +100,8 @@ static void destroy(const fwkit_renderer *self, const fwkit_frame *frame) {
 }
 
 /* C cannot initialise one constant from another. This runs before an app's own constructors. */
-__attribute__((constructor(101))) static void fill_in(void) {
+__attribute__((constructor(101))) static void fill_in(void)
+{
     fwkit_default_renderer = (fwkit_renderer){
         CHOSEN->abi_version, CHOSEN->features, CHOSEN->name, workspace_size, begin, await, destroy};
 }

@@ -13,10 +13,13 @@ FWKIT_LARGE static uint8_t pixels[PIXEL_COUNT * FWKIT_FRAME_PIXEL_BYTES];
 VIEWER_WORKSPACE_PLACE static uint8_t workspace[VIEWER_WORKSPACE_BYTES];
 
 #if VIEWER_USES_DISPLAY
-static void show(fwkit_surface surface) {
+static void show(fwkit_surface surface)
+{
 #if FWKIT_FRAME_FORMAT == FWKIT_FORMAT_A8
     FWKIT_LARGE static uint32_t greys[PIXEL_COUNT];
-    for (uint32_t i = 0; i < PIXEL_COUNT; i++) greys[i] = 0xFF000000u | pixels[i] * 0x010101u;
+    for (uint32_t i = 0; i < PIXEL_COUNT; i++) {
+        greys[i] = 0xFF000000u | pixels[i] * 0x010101u;
+    }
     surface.pixels = greys;
     surface.format = FWKIT_FORMAT_ARGB8888;
 #endif
@@ -24,7 +27,8 @@ static void show(fwkit_surface surface) {
 }
 #endif
 
-int main(void) {
+int main(void)
+{
     const fwkit_renderer *renderer = &fwkit_default_renderer;
     fwkit_surface surface = {pixels, FWKIT_FRAME_WIDTH, FWKIT_FRAME_HEIGHT, FWKIT_FRAME_FORMAT, 0};
     fwkit_transform view;
@@ -38,7 +42,9 @@ int main(void) {
     fwkit_transform_fit(&view, &frame.scene, FWKIT_FRAME_WIDTH, FWKIT_FRAME_HEIGHT);
     uint32_t wanted = renderer->workspace_size(renderer, &frame);
     frame.workspace_bytes = wanted < sizeof workspace ? wanted : sizeof workspace;
-    if (fwkit_draw(renderer, &frame) != FWKIT_OK) return 1;
+    if (fwkit_draw(renderer, &frame) != FWKIT_OK) {
+        return 1;
+    }
 #if VIEWER_USES_DISPLAY
     show(surface);
 #endif

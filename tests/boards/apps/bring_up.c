@@ -7,7 +7,8 @@ typedef volatile uint32_t unaligned __attribute__((aligned(1)));
 volatile float factor = 1.5f;
 FWKIT_SDRAM uint8_t bytes[8];
 
-int main(void) {
+int main(void)
+{
     printf("%d\n", (int)(factor * 4));
     *(unaligned *)(bytes + 1) = 1;
 

@@ -7,9 +7,13 @@
 uint32_t format = ARGB8888;
 static uint16_t tile[8][10];
 
-__attribute__((noinline)) void step_done(void) { __asm__ volatile(""); }
+__attribute__((noinline)) void step_done(void)
+{
+    __asm__ volatile("");
+}
 
-int main(void) {
+int main(void)
+{
     fwkit_display_init(*(volatile uint32_t *)&format);
     step_done();
 

@@ -22,9 +22,13 @@ FWKIT_SDRAM union {
     } prints[4096];
 } cases;
 
-TEST int main(void) { return 0; }
+TEST int main(void)
+{
+    return 0;
+}
 
-TEST void divide(int count) {
+TEST void divide(int count)
+{
     for (__auto_type each = cases.divisions; count > 0; count--, each++) {
         each->quotient = each->dividend / each->divisor;
         each->remainder = each->dividend % each->divisor;
@@ -33,24 +37,34 @@ TEST void divide(int count) {
     }
 }
 
-TEST void move(int count) {
+TEST void move(int count)
+{
     for (__auto_type each = cases.moves; count > 0; count--, each++) {
         uint8_t *to = each->bytes + each->to;
-        if (each->function == 0) memcpy(to, each->bytes + each->from, each->count);
-        if (each->function == 1) memmove(to, each->bytes + each->from, each->count);
-        if (each->function == 2) memset(to, (int)each->from, each->count);
+        if (each->function == 0) {
+            memcpy(to, each->bytes + each->from, each->count);
+        }
+        if (each->function == 1) {
+            memmove(to, each->bytes + each->from, each->count);
+        }
+        if (each->function == 2) {
+            memset(to, (int)each->from, each->count);
+        }
     }
 }
 
-TEST void print(int count, int is_64_bits) {
+TEST void print(int count, int is_64_bits)
+{
     for (__auto_type each = cases.prints; count > 0; count--, each++) {
-        each->length = is_64_bits
-            ? snprintf(each->text, sizeof each->text, each->format, each->argument)
-            : snprintf(each->text, sizeof each->text, each->format, (uint32_t)each->argument);
+        each->length =
+            is_64_bits
+                ? snprintf(each->text, sizeof each->text, each->format, each->argument)
+                : snprintf(each->text, sizeof each->text, each->format, (uint32_t)each->argument);
     }
 }
 
-TEST void print_text(const char *word) {
+TEST void print_text(const char *word)
+{
     char small[6], copy[16];
     int length = snprintf(small, sizeof small, "%s-%s", word, word);
     printf("%s %d %d", small, length, snprintf(NULL, 0, "%s!", word));

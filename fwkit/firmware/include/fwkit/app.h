@@ -24,10 +24,17 @@ extern fwkit_renderer fwkit_default_renderer;
 void fwkit_frame_done(void);
 
 /* All of a surface, as a renderer's target. */
-static inline fwkit_target fwkit_surface_target(fwkit_surface surface) {
-    fwkit_target target = {
-        surface.pixels, surface.width, surface.height, surface.format, surface.stride_bytes,
-        NULL,           0,             NULL,           NULL};
+static inline fwkit_target fwkit_surface_target(fwkit_surface surface)
+{
+    fwkit_target target = {surface.pixels,
+                           surface.width,
+                           surface.height,
+                           surface.format,
+                           surface.stride_bytes,
+                           NULL,
+                           0,
+                           NULL,
+                           NULL};
     return target;
 }
 
