@@ -9,7 +9,7 @@
 #endif
 
 /* A constant, so code under it and all that only it calls drop out of the link. */
-#define FWKIT_HAS(feature) ((FWKIT_RASTER_FEATURES & FWKIT_FEATURE_##feature) != 0)
+#define FWKIT_HAS(feature) (((FWKIT_RASTER_FEATURES) & FWKIT_FEATURE_##feature) != 0)
 
 typedef struct fwkit_cells fwkit_cells;
 typedef struct fwkit_painter fwkit_painter;

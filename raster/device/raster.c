@@ -155,7 +155,7 @@ static FWKIT_NOINLINE void use_shader(fwkit_walk *walk, const uint32_t *paint)
 FWKIT_TEMPLATE int use_paint(fwkit_walk *walk, const fwkit_draw_record *draw)
 {
     fwkit_painter *painter = &walk->painter;
-    if ((FWKIT_RASTER_FEATURES & SHADER_FEATURES) && (draw->flags & FWKIT_DRAW_PAINT_RECORD)) {
+    if (((FWKIT_RASTER_FEATURES) & SHADER_FEATURES) && (draw->flags & FWKIT_DRAW_PAINT_RECORD)) {
         use_shader(walk, walk->level->scene + draw->paint);
         return 1;
     }

@@ -43,7 +43,7 @@ typedef struct stroker {
 
 static int is_dashed(const stroker *s)
 {
-    return (FWKIT_RASTER_FEATURES & FWKIT_FEATURE_DASHES) && s->dashes.count;
+    return ((FWKIT_RASTER_FEATURES) & FWKIT_FEATURE_DASHES) && s->dashes.count;
 }
 
 static int64_t magnitude(int64_t value)
