@@ -25,6 +25,8 @@ EXTENDED_SETS = {
     "GLSL.std.450": "extinst.glsl.std.450.grammar.json",
     "OpenCL.std": "extinst.opencl.std.100.grammar.json",
 }
+# Instructions that are newer than the grammar of SDK 1.4.335.
+NEWER = {5288: "OpTypeVectorIdEXT Rii"}
 LETTERS = {"IdResultType": "T", "IdResult": "R", "LiteralString": "s"}
 
 
@@ -47,7 +49,7 @@ def instructions(grammar: dict) -> dict[int, str]:
 def main() -> None:
     folder = Path(sys.argv[1])
     core = json.loads((folder / "spirv.core.grammar.json").read_text())
-    tables = {"core": instructions(core)}
+    tables = {"core": instructions(core) | NEWER}
     for name, file in EXTENDED_SETS.items():
         tables[name] = instructions(json.loads((folder / file).read_text()))
     for kind in core["operand_kinds"]:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from fwkit.shader.options import Abi
 
+Dialect = Literal["shader", "kernel"]
 ParameterKind = Literal[
     "storage_buffer",  # a buffer descriptor
     "uniform_buffer",  # a buffer descriptor
@@ -100,5 +101,5 @@ class EntryPoint:
 class ShaderInterface:
     name: str
     abi: Abi
-    dialect: Literal["shader", "kernel"]
+    dialect: Dialect
     entry_points: tuple[EntryPoint, ...]

@@ -14,7 +14,7 @@ from fwkit.shader.backends.c import print_c
 from fwkit.shader.backends.llvm import print_llvm
 from fwkit.shader.backends.program import Program, name_program
 from fwkit.shader.frontend.entry import lower_entry
-from fwkit.shader.interface import EntryPoint, ShaderInterface
+from fwkit.shader.interface import Dialect, EntryPoint, ShaderInterface
 from fwkit.shader.ir.values import Function
 from fwkit.shader.names import identifier, unique
 from fwkit.shader.options import TranslateOptions
@@ -77,7 +77,7 @@ def translate(
         entry_points.append(compiled.record)
         functions += compiled.functions
         warnings += compiled.warnings
-    dialect = "kernel" if module.is_kernel else "shader"
+    dialect: Dialect = "kernel" if module.is_kernel else "shader"
     interface = ShaderInterface(options.name, options.abi, dialect, tuple(entry_points))
     program = name_program(interface, functions, options.debug)
     return Translation(program, tuple(warnings))

@@ -105,7 +105,7 @@ def print_c(program: Program, runtime: str) -> str:
         sections.append(
             f"static {qualifier}uint64_t {name}[] = {{\n    " + ",\n    ".join(rows) + "\n};"
         )
-    signatures = {}
+    signatures: dict[str, list[str]] = {}
     for entry in program.interface.entry_points:
         signatures |= _exported_signatures(entry)
     for function, name in program.functions.items():

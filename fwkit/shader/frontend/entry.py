@@ -24,7 +24,7 @@ from fwkit.shader.frontend.context import Dispatch, Lowering, Stage
 from fwkit.shader.frontend.functions import lower_function
 from fwkit.shader.frontend.pointers import Pointer
 from fwkit.shader.frontend.resources import Arguments, describe_type
-from fwkit.shader.frontend.variables import assign
+from fwkit.shader.frontend.variables import OVERLAID, assign
 from fwkit.shader.ir import values as ir
 from fwkit.shader.options import TranslateOptions
 from fwkit.shader.spirv.binary import Instruction
@@ -78,7 +78,7 @@ def _local_size(stage: Stage, entry: EntryPoint) -> tuple[int, int, int]:
     for id, definition in module.globals.items():
         if "Composite" in definition.name and module.decoration(id, "BuiltIn") == _WORKGROUP_SIZE:
             stated = [stage.evaluate(component) for component in definition.operands]
-    if requested and stated and tuple(stated) != requested:
+    if requested and stated and tuple(stated) != requested and len(module.entry_points) == 1:
         text = f"{entry.name} states a workgroup size of {tuple(stated)}, not {requested}"
         raise refusal(module.location, text, "leave out --local-size")
     size = stated or requested or (1, 1, 1)
@@ -122,9 +122,9 @@ def _invocation(stage: Stage, entry: EntryPoint) -> ir.Function:
     with context.reporting(source.definition):
         main = lower_function(context, entry.function)
         function.location = b.location = main.location
-        for id in list(stage.places):
-            if id in stage.module.globals:
-                _initialise(context, stage.module.globals[id])
+        for variable in stage.module.globals.values():
+            if variable.name == "OpVariable" and variable.operands[1:]:
+                _initialise(context, variable)
         b.call(main, [x for parameter in source.parameters for x in _read(context, parameter)])
     b.return_()
     b.block = function.blocks[0]
@@ -134,19 +134,15 @@ def _invocation(stage: Stage, entry: EntryPoint) -> ir.Function:
 
 def _initialise(context: Lowering, variable: Instruction) -> None:
     """Give a private or shared variable its initial value, if it has one."""
-    if len(variable.operands) < 2:
+    b, places, type = context.b, context.stage.places, context.types[variable.type]
+    is_shared = type.storage == "Workgroup"
+    is_overlaid = is_shared and "Block" in context.module.decorations[type.target]
+    if (OVERLAID if is_overlaid else variable.result) not in places:
         return
-
-    def fill() -> list[ir.Value]:
+    # The first invocation runs first, so the others need no barrier to see what it writes.
+    (index,) = builtin_values(context, "LocalInvocationIndex")
+    with b.when(b.compare("eq", index, 0) if is_shared else ir.TRUE):
         assign(context, context.pointer(variable.result), variable.operands[1])
-        return []
-
-    if context.types[variable.type].storage == "Private":
-        fill()
-    else:
-        # The first invocation runs first, so the others need no barrier to see this.
-        (index,) = builtin_values(context, "LocalInvocationIndex")
-        context.b.choose(context.b.compare("eq", index, 0), fill)
 
 
 def _read(context: Lowering, parameter: Instruction) -> list[ir.Value]:

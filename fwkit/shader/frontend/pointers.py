@@ -95,10 +95,13 @@ def _check_index(b: Builder, pointer: Pointer, index: Value) -> Pointer:
     type = pointer.type
     assert type.element
     count: Value = ir.constant(I32, type.length)
-    if pointer.may_overrun and type.kind == "array":
+    if pointer.may_overrun and type.kind != "matrix":
         whole = type.element.size_bytes <= _WHOLE_ELEMENT_BYTES
         fitting = element_count(b, pointer, type.element.size_bytes if whole else 1)
-        count = b.binary("umin", fitting, count) if type.length else fitting
+        # Khronos's own tests index past a vector into the rest of its buffer, as GPUs allow.
+        count = (
+            b.binary("umin", fitting, count) if type.length and type.kind == "array" else fitting
+        )
         pointer = replace(pointer, may_overrun=not whole)
     else:
         pointer = pointer.verified(b)

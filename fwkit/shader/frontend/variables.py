@@ -20,7 +20,7 @@ from fwkit.shader.spirv.types import Type
 
 TABLE = Access(("table",), read_only=True)
 # Stands for all Workgroup variables with an explicit layout, which share one place.
-_OVERLAID = 0
+OVERLAID = 0
 
 
 @handles("OpVariable")
@@ -114,12 +114,10 @@ def _private(context: Lowering, id: int, type: Type) -> Pointer:
 
 def _shared(context: Lowering, id: int, type: Type) -> Pointer:
     stage, dispatch = context.stage, context.stage.dispatch
-    key = _OVERLAID if "Block" in context.module.decorations[type.id] else id
+    key = OVERLAID if "Block" in context.module.decorations[type.id] else id
     if key not in stage.places:
-        size = _overlaid_bytes(context) if key == _OVERLAID else type.padded_bytes
-        stage.places[key] = dispatch.allocate_shared(
-            size, 8 if key == _OVERLAID else type.alignment
-        )
+        size = _overlaid_bytes(context) if key == OVERLAID else type.padded_bytes
+        stage.places[key] = dispatch.allocate_shared(size, 8 if key == OVERLAID else type.alignment)
         if dispatch.shared_bytes > MAX_WORKGROUP_BYTES:
             raise context.unsupported(f"more than {MAX_WORKGROUP_BYTES >> 20} MiB of shared memory")
     stage.places[id] = stage.places[key]

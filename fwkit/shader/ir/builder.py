@@ -4,7 +4,7 @@ Wherever a method takes two operands of one type, either may be a Python number.
 Operands of the wrong type raise `TypeMismatchError`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -106,6 +106,12 @@ class Builder:
 
     def and_(self, a: Operand, b: Operand) -> Value:
         return self.binary("and", a, b)
+
+    def all_of(self, conditions: Iterable[Value]) -> Value:
+        result: Value = TRUE
+        for condition in conditions:
+            result = self.and_(result, condition)
+        return result
 
     def or_(self, a: Operand, b: Operand) -> Value:
         return self.binary("or", a, b)
@@ -215,9 +221,9 @@ class Builder:
         self.function.blocks[0].instructions.insert(0, instruction)
         return instruction
 
-    def ambient(self, kind: str, index: int = 0, size_bytes: int = 0) -> Value:
+    def ambient(self, kind: str, number: int = 0, size_bytes: int = 0) -> Value:
         type = PTR if kind in ("arguments", "workspace", "private") else I32
-        return self.append("ambient", type, (), Ambient(kind, index, size_bytes))
+        return self.append("ambient", type, (), Ambient(kind, number, size_bytes))
 
     def offset(self, pointer: Value, count_bytes: Value | int) -> Value:
         if isinstance(count_bytes, int):
@@ -277,7 +283,7 @@ class Builder:
         self,
         condition: Value,
         if_true: Callable[[], Sequence[Value]],
-        if_false: Callable[[], Sequence[Value]] = tuple,
+        if_false: Callable[[], Sequence[Value]],
     ) -> list[Value]:
         """Run the code that one of two functions builds, and return the values that it gives."""
         if isinstance(condition, Constant):
@@ -292,6 +298,16 @@ class Builder:
             self.jump(join)
         self.block = join
         return [self.phi(pair[0][1].type, pair) for pair in zip(*arms, strict=True)]
+
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        """Run the enclosed code only if `condition` holds."""
+        inside, after = self.new_block(), self.new_block()
+        self.branch(condition, inside, after)
+        self.block = inside
+        yield
+        self.jump(after)
+        self.block = after
 
     @contextmanager
     def loop(self, start: Value | int, end: Value | int) -> Iterator[Value]:

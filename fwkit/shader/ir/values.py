@@ -161,10 +161,11 @@ class Access(NamedTuple):
 class Ambient(NamedTuple):
     """Something that the dispatch provides."""
 
-    # "arguments" and "workspace" are pointers. "local_id", "group_id" and "group_count" are
-    # integers for the axis `index`. "private" is the address of a variable.
+    # "arguments" is a pointer, and "workspace" one that is `number` bytes into the workspace.
+    # "local_id", "group_id" and "group_count" are integers for the axis `number`. "private" is
+    # the address of the variable with that number.
     kind: str
-    index: int = 0
+    number: int = 0
     size_bytes: int = 0
 
 

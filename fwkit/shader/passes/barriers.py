@@ -143,7 +143,7 @@ class _Splitter:
         end = 0
         for value in sorted(saved, key=lambda value: -value.type.size_bytes):
             size = value.type.size_bytes
-            family = reachable([value], lambda member: relatives.get(member, ()))
+            family: set[Value] = reachable([value], lambda member: relatives.get(member, ()))
             preferred = sorted(self.offsets[member] for member in family if member in self.offsets)
             free = (
                 offset

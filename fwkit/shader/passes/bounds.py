@@ -7,7 +7,6 @@ so a stray access behaves the same either way.
 """
 
 from dataclasses import dataclass
-from functools import reduce
 
 from fwkit.shader.ir.builder import Builder
 from fwkit.shader.ir.cloning import copy_function
@@ -19,7 +18,7 @@ from fwkit.shader.passes.simplify import simplify
 # A second copy is made if it is no larger than this, and if it saves at least one check
 # in so many instructions, counting what is in a loop as several.
 _MAX_COPIED = 1200
-_MAX_INSTRUCTIONS_PER_CHECK = 60
+_MAX_INSTRUCTIONS_PER_CHECK = 200
 _LOOP_WEIGHT = 8
 
 
@@ -81,7 +80,7 @@ def hoist_checks(
                     found.setdefault(instruction, []).append(check)
     copy = None
     if may_copy and function.size <= _MAX_COPIED and saving * _MAX_INSTRUCTIONS_PER_CHECK >= work:
-        b.return_(reduce(b.and_, tests, TRUE))
+        b.return_(b.all_of(tests))
         simplify(test)
         values: dict[Value, Value] = {}
         copy = FastCopy(copy_function(function, values), test)
@@ -108,6 +107,6 @@ def _remove_checks(function: Function, removed: dict[Value, list[Value]]) -> Non
                 checks = _checks(instruction.operands[position])
                 remaining = [check for check in checks if check not in removed[instruction]]
                 b.location = instruction.location
-                instruction.operands[position] = reduce(b.and_, remaining[::-1], TRUE)
+                instruction.operands[position] = b.all_of(remaining[::-1])
             block.instructions.append(instruction)
     optimise(function)

@@ -1,11 +1,12 @@
 """The exported functions of both ABIs, which hand rows of workgroups to the compiled code."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fwkit.shader import abi
 from fwkit.shader.ir.builder import Builder
 from fwkit.shader.ir.values import (
+    FALSE,
     I8,
     I32,
     PTR,
@@ -34,7 +35,13 @@ class _Callee:
         function.placement = function.placement or "outline"
 
     def call(self, b: Builder, first: Value, end: Value, known: Mapping[Ambient, Value]) -> Value:
-        return b.call(self.function, [first, end, *(known[ambient] for ambient in self.needs)])
+        operands = [
+            b.offset(known[Ambient("workspace")], need.number)
+            if need.kind == "workspace"
+            else known[need]
+            for need in self.needs
+        ]
+        return b.call(self.function, [first, end, *operands])
 
 
 @dataclass(frozen=True)
@@ -97,17 +104,12 @@ class _Runner:
     def run_one(self, b: Builder, x: Value, known: Mapping[Ambient, Value]) -> None:
         end = b.add(x, 1)
 
-        def runs(callee: _Callee) -> Callable[[], list[Value]]:
-            def run() -> list[Value]:
-                callee.call(b, x, end, known)
-                return []
-
-            return run
-
-        if self.fast and self.test:
-            b.choose(self.test.call(b, x, end, known), runs(self.fast), runs(self.general))
-        else:
+        is_safe = self.test.call(b, x, end, known) if self.test else FALSE
+        with b.when(b.not_(is_safe)):
             self.general.call(b, x, end, known)
+        if self.fast:
+            with b.when(is_safe):
+                self.fast.call(b, x, end, known)
 
 
 def _export(name: str, types: list[Type], result: Type, like: Function) -> Builder:
@@ -183,14 +185,10 @@ def gio_entry_points(symbol: str, rows: Rows) -> list[Function]:
     """Gio's scheduler may begin each subgroup by itself. The first runs the whole workgroup."""
     b = _export(f"{symbol}_coroutine_begin", [PTR, I32, I32, I32, PTR, I32, I32], PTR, rows.general)
     data, *ids, workspace, first_subgroup, _ = b.function.arguments
-
-    def run() -> list[Value]:
+    with b.when(b.compare("eq", first_subgroup, 0)):
         start = b.offset(data, abi.GIO_GROUP_COUNTS.value(b))
         counts = [b.load(I32, b.offset(start, 4 * axis), abi.ARGUMENTS) for axis in _AXES]
         _Runner(rows).run_one(b, ids[0], _known(data, workspace, list(ids), counts))
-        return []
-
-    b.choose(b.compare("eq", first_subgroup, 0), run)
     # Any handle will do, since nothing is left to await.
     b.return_(data)
     optimise(b.function)

@@ -95,6 +95,10 @@ class Arithmetic:
         value = self.b.sub(a.value, b.value)
         return End(value, a.least - b.most, a.most - b.least, a.loose or b.loose)
 
+    def round_down(self, a: End, power_of_two: int) -> End:
+        mask = -power_of_two
+        return End(self.b.and_(a.value, mask), a.least & mask, a.most & mask, a.loose)
+
     def times(self, a: End, b: End) -> End:
         corners = [x * y for x in (a.least, a.most) for y in (b.least, b.most)]
         return End(self.b.mul(a.value, b.value), min(corners), max(corners), a.loose or b.loose)

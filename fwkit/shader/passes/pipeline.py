@@ -1,6 +1,6 @@
 """The order of the passes, from the lowered code of one invocation to the exported functions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fwkit.shader.frontend.entry import LoweredEntry
 from fwkit.shader.interface import EntryPoint
@@ -64,7 +64,13 @@ def compile_entry(lowered: LoweredEntry, name: str, symbol: str) -> CompiledEntr
 def _build_rows(invocation: Function, lowered: LoweredEntry) -> tuple[Rows, int]:
     dispatch = lowered.dispatch
     options = dispatch.options
-    workgroup = Workgroup(dispatch.local_size, dispatch.shared_bytes, lowered.is_kernel)
+    workgroup = Workgroup(
+        dispatch.local_size,
+        dispatch.shared_bytes,
+        calls_keep_pointers=lowered.is_kernel,
+        is_alone=options.abi == "gio",
+        small=options.small,
+    )
     copy = None
     if options.checked:
         copy = hoist_checks(invocation, dispatch.local_size, may_copy=not options.small)
@@ -72,7 +78,7 @@ def _build_rows(invocation: Function, lowered: LoweredEntry) -> tuple[Rows, int]
         row = (build_row if options.small else build_specialised_row)(invocation, workgroup)
         return Rows(row.function), row.workspace_bytes
     fast = build_specialised_row(copy.invocation, workgroup)
-    checked = build_row(invocation, workgroup)
+    checked = build_row(invocation, replace(workgroup, small=True))
     checked.function.name, checked.function.placement = "checked_row", "cold"
     rows = Rows(checked.function, fast.function, copy.is_in_bounds)
     return rows, max(fast.workspace_bytes, checked.workspace_bytes)

@@ -4,8 +4,6 @@ A small shader gets a copy of its loops for each format that all its images may 
 Images of mixed formats run the general code.
 """
 
-from functools import reduce
-
 from fwkit.shader import abi
 from fwkit.shader.ir.builder import Builder
 from fwkit.shader.ir.cloning import copy_function, inline, recompute
@@ -37,7 +35,7 @@ def build_specialised_row(invocation: Function, workgroup: Workgroup) -> Row:
         if copied > _MAX_COPIED:
             break
         matching, otherwise = b.new_block(), b.new_block()
-        b.branch(reduce(b.and_, (b.compare("eq", x, code) for x in bound)), matching, otherwise)
+        b.branch(b.all_of(b.compare("eq", x, code) for x in bound), matching, otherwise)
         b.block = matching
         rows.append(build_row(version, workgroup))
         inline(b, rows[-1].function, function.arguments)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from fwkit.shader.ir.builder import Builder
 from fwkit.shader.ir.cloning import recompute
-from fwkit.shader.ir.folding import COMPARISONS, OPPOSITES
+from fwkit.shader.ir.folding import COMPARISONS, OPPOSITES, split_constant
 from fwkit.shader.ir.graph import defining_blocks, dominators
 from fwkit.shader.ir.values import (
     FALSE,
@@ -87,6 +87,19 @@ def _is_fixed_in_span(ambient: Ambient) -> bool:
     return ambient.kind != "local_id" and ambient[:2] != ("group_id", 0)
 
 
+def _stride(value: Value) -> int:
+    """Return a power of two, above 1, that a loop's counter is always a multiple of, or 0."""
+    if not isinstance(value, Instruction) or value.op != "phi":
+        return 0
+    bits = 0
+    for operand in value.operands:
+        base, amount = split_constant(operand)
+        if base is not value and not isinstance(base, Constant):
+            return 0
+        bits |= base.bits if isinstance(base, Constant) else amount
+    return bits & -bits & ~1
+
+
 class Ranges:
     def __init__(self, function: Function, b: Builder, span: Span) -> None:
         self.b = b
@@ -156,6 +169,9 @@ class Ranges:
             for position, fact in enumerate(facts):
                 if value in fact[1:] and value not in self.invariant:
                     interval = self._narrowed(value, interval, fact, facts[:position])
+            if step := _stride(value):
+                # Such a counter stops at a multiple of its step, not just short of its limit.
+                interval = Interval(interval.low, self.math.round_down(interval.high, step))
             self._known[value, facts] = interval
             self._depth -= 1
         return self._known[value, facts]
@@ -183,7 +199,7 @@ class Ranges:
             return self._guesses[value]
         if value.op == "ambient" and value not in self.invariant:
             if value.attribute.kind == "local_id":
-                return between(0, self.span.local_size[value.attribute.index] - 1)
+                return between(0, self.span.local_size[value.attribute.number] - 1)
             ids = (self.span.first, self.b.sub(self.span.end, 1))
             return Interval(*(End(self.b.resize(id, I64), *UNSIGNED) for id in ids))
         if value in self.invariant:
@@ -246,7 +262,8 @@ class Ranges:
 
     def _phi(self, phi: Instruction) -> Interval:
         math, block = self.math, self.homes[phi]
-        entering, repeating = [], []
+        entering: list[tuple[Value, Facts]] = []
+        repeating: list[tuple[Value, Facts]] = []
         for source, operand in zip(phi.blocks, phi.operands, strict=True):
             is_back_edge = self.tree.position[source] >= self.tree.position[block]
             (repeating if is_back_edge else entering).append(

@@ -4,7 +4,7 @@ Both analyses expect a simplified function, whose blocks are in reverse postorde
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from fwkit.shader.ir.graph import postdominators, reachable
 from fwkit.shader.ir.values import Ambient, Block, Function, Instruction, Value
@@ -35,25 +35,26 @@ def _varies_by_itself(instruction: Instruction) -> bool:
     return instruction.op in ("alloca", "call")
 
 
-def varying_values(function: Function) -> set[Value]:
+def varying_values(function: Function, sources: Iterable[Value] = ()) -> set[Value]:
     """Return the values that invocations may disagree on, and the branches that depend on them.
 
     Any other value is the same for all the invocations that reach one barrier together.
+    `sources` are the arguments that vary.
     """
     users: dict[Value, list[Instruction]] = {}
     for instruction in function.instructions():
         for operand in instruction.operands:
             users.setdefault(operand, []).append(instruction)
-    homes = {block.terminator: block for block in function.blocks}
+    homes: dict[Value, Block] = {block.terminator: block for block in function.blocks}
     meeting_points = postdominators(function).parent
 
-    def affected(instruction: Instruction) -> list[Instruction]:
-        if instruction.op not in ("branch", "switch"):
-            return users.get(instruction, [])
-        block = homes[instruction]
+    def affected(value: Value) -> list[Instruction]:
+        if value.op not in ("branch", "switch"):
+            return users.get(value, [])
+        block = homes[value]
         return [phi for join in _joins(block, meeting_points.get(block)) for phi in join.phis]
 
-    return set(reachable(filter(_varies_by_itself, function.instructions()), affected))
+    return reachable([*sources, *filter(_varies_by_itself, function.instructions())], affected)
 
 
 def _joins(branch: Block, meeting_point: Block | None) -> list[Block]:

@@ -6,12 +6,13 @@ are kept for it, and the conditions that merely say which invocations take part.
 """
 
 import math
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from fwkit.shader.ir.builder import Builder
 from fwkit.shader.ir.cloning import copy_function, inline, recompute
+from fwkit.shader.ir.folding import split_constant
 from fwkit.shader.ir.values import (
     FALSE,
     I8,
@@ -27,6 +28,7 @@ from fwkit.shader.ir.values import (
 )
 from fwkit.shader.passes.barriers import FINISHED, KEPT, SAVED, Regions, split_at_barriers
 from fwkit.shader.passes.inlining import contains
+from fwkit.shader.passes.interleaving import WIDTH, interleave, suits_interleaving
 from fwkit.shader.passes.promote import optimise
 from fwkit.shader.passes.simplify import remove_dead_code, replace_uses, simplify
 from fwkit.shader.passes.trimming import find_trims, first_global_id, is_ambient
@@ -37,6 +39,8 @@ _ZERO = constant(I32, 0)
 # A uniform branch leaves the loop if that repeats no more instructions than this.
 _MAX_REPEATED = 40
 _MAX_UNSWITCH_DEPTH = 3
+# VLDR and VSTR reach 1020 bytes from a register.
+_NEAR_BYTES = 512
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,10 @@ class Workgroup:
     local_size: tuple[int, int, int]
     shared_bytes: int
     calls_keep_pointers: bool
+    # Under Gio's ABI a row is always one workgroup long.
+    is_alone: bool
+    # Whether to spend no code on speed.
+    small: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,14 +68,13 @@ def build_row(invocation: Function, workgroup: Workgroup) -> Row:
     b, size = Builder(row), workgroup.local_size
     spans: list[list[Value]] = [[_ZERO, constant(I32, count)] for count in size]
     is_plain = not workgroup.shared_bytes and not contains(invocation, "barrier")
-    if is_plain and _merge_workgroups(invocation, size[0]):
+    is_merged = is_plain and not workgroup.is_alone and _merge_workgroups(invocation, size[0])
+    _address_arrays_apart(invocation)
+    regions = split_at_barriers(invocation, workgroup.calls_keep_pointers)
+    if is_merged:
         spans[0] = [b.mul(first, size[0]), b.mul(end, size[0])]
-        regions = split_at_barriers(invocation, workgroup.calls_keep_pointers)
-        _Loops(b, regions, workgroup, spans, {}).run()
-    else:
-        regions = split_at_barriers(invocation, workgroup.calls_keep_pointers)
-        with b.loop(first, end) as x:
-            _Loops(b, regions, workgroup, spans, {Ambient("group_id", 0): x}).run()
+    with nullcontext(first) if is_merged or workgroup.is_alone else b.loop(first, end) as x:
+        _Loops(b, regions, workgroup, spans, {Ambient("group_id", 0): x}).run()
     b.return_()
     optimise(row)
     state_bytes = regions.state_bytes * math.prod(size)
@@ -98,6 +105,20 @@ def _merge_workgroups(invocation: Function, width: int) -> bool:
     replace_uses(invocation, global_ids)
     simplify(invocation)
     return True
+
+
+def _address_arrays_apart(invocation: Function) -> None:
+    """Give each shared array that lies far into the workspace an ambient address of its own.
+
+    LLVM would add the array's place to each element's offset, and put it out of VLDR's reach.
+    """
+    indexed = [i.operands[0] for i in invocation.instructions() if i.op == "offset"]
+    for array in dict.fromkeys(indexed):
+        base, place = split_constant(array, "offset")
+        if is_ambient(base, "workspace", 0) and place >= _NEAR_BYTES:
+            assert isinstance(array, Instruction)
+            array.op, array.operands, array.attribute = "ambient", [], Ambient("workspace", place)
+    simplify(invocation)
 
 
 def _exits(region: Function) -> set[int]:
@@ -198,29 +219,44 @@ class _Loops:
     ) -> None:
         b, size, regions = self.b, self.workgroup.local_size, self.regions
         ambients = dict(self.ambients)
-        with ExitStack() as loops:
-            index: Value = _ZERO
-            for axis in (2, 1, 0):
-                start, end = spans[axis]
-                is_single = start is _ZERO and end is constant(I32, 1)
-                id = _ZERO if is_single else loops.enter_context(b.loop(start, end))
-                ambients[Ambient("local_id", axis)] = id
-                index = b.add(b.mul(index, size[axis]), id)
-            states = b.offset(b.ambient("workspace"), round_up(self.workgroup.shared_bytes, 4))
-            state = b.offset(states, b.mul(index, regions.state_bytes))
+        states = b.ambient("workspace", round_up(self.workgroup.shared_bytes, 4))
 
-            def run() -> list[Value]:
-                number = inline(b, region, [state, *inputs, *self.kept], ambients)
+        def counting(start: Value, end: Value) -> AbstractContextManager[Value]:
+            is_single = start is _ZERO and end is constant(I32, 1)
+            return nullcontext(_ZERO) if is_single else b.loop(start, end)
+
+        def invoke(code: Function, ids: Sequence[Value]) -> None:
+            ambients.update({Ambient("local_id", axis): id for axis, id in enumerate(ids)})
+            index = b.add(b.mul(b.add(b.mul(ids[2], size[1]), ids[1]), size[0]), ids[0])
+            state = b.offset(states, b.mul(index, regions.state_bytes))
+            with self._unless_finished(state, is_first):
+                number = inline(b, code, [state, *inputs, *self.kept], ambients)
                 if regions.finished_offset is not None:
                     number = b.binary("umax", number, b.load(I32, following))
                 b.store(following, number)
-                return []
 
-            if regions.finished_offset is None or is_first:
-                run()
-            else:
-                finished = b.load(I8, b.offset(state, regions.finished_offset), SAVED)
-                b.choose(b.compare("eq", finished, 0), run)
+        start, end = spans[0]
+        may_interleave = size[0] >= WIDTH and regions.finished_offset is None
+        with counting(*spans[2]) as z, counting(*spans[1]) as y:
+            if may_interleave and not self.workgroup.small and suits_interleaving(region):
+                count = b.binary("udiv", b.binary("usub_sat", end, start), WIDTH)
+                with b.loop(0, count) as step:
+                    x = b.add(start, b.mul(step, WIDTH))
+                    invoke(interleave(region, regions.state_bytes), (x, y, z))
+                if size[0] % WIDTH == 0 and list(spans[0]) == self.spans[0]:
+                    return
+                start = b.add(start, b.mul(count, WIDTH))
+            with counting(start, end) as x:
+                invoke(region, (x, y, z))
+
+    @contextmanager
+    def _unless_finished(self, state: Value, is_first: bool) -> Iterator[None]:
+        b, offset = self.b, self.regions.finished_offset
+        finished: Value = FALSE
+        if offset is not None and not is_first:
+            finished = b.compare("ne", b.load(I8, b.offset(state, offset), SAVED), 0)
+        with b.when(b.not_(finished)):
+            yield
 
 
 def _derived_from(function: Function, source: Value) -> set[Value]:

@@ -10,6 +10,7 @@ from fwkit.shader.spirv.diagnostics import MAX_IDS, MAX_MODULE_BYTES, malformed,
 
 _BYTE_ORDERS = {b"\x03\x02\x23\x07": "<", b"\x07\x23\x02\x03": ">"}
 _HEADER_WORDS = 5
+_FIRST_EXTENSION_OPCODE = 4096
 
 
 @dataclass(slots=True)
@@ -63,11 +64,13 @@ def read_instructions(binary: bytes, location: Location) -> Iterator[Instruction
     words = _read_words(binary, location)
     bound = words[3]
     opcodes = grammar.opcodes()
-    position = _HEADER_WORDS
+    position, has_extensions = _HEADER_WORDS, False
     while position < len(words):
         count, number = divmod(words[position], 1 << 16)
         where = f"at byte {4 * position}"
         if number not in opcodes:
+            if number >= _FIRST_EXTENSION_OPCODE and has_extensions:
+                raise unsupported(location, f"the extension's opcode {number} {where}")
             raise malformed(location, f"unknown opcode {number} {where}")
         opcode = opcodes[number]
         if count == 0:
@@ -77,6 +80,7 @@ def read_instructions(binary: bytes, location: Location) -> Iterator[Instruction
         instruction = make_instruction(opcode, words[position + 1 : position + count], location)
         if instruction.result >= bound:
             raise malformed(location, f"{opcode.name} {where} has an id beyond the header's bound")
+        has_extensions |= opcode.name == "OpExtension"
         yield instruction
         position += count
 

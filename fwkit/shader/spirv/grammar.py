@@ -18,9 +18,7 @@ class Opcode(NamedTuple):
 
 @cache
 def _tables() -> dict[str, dict[str, str]]:
-    tables: dict[str, dict[str, str]]
-    tables = json.loads(Path(__file__).with_name("grammar.json").read_bytes())
-    return tables
+    return dict(json.loads(Path(__file__).with_name("grammar.json").read_bytes()))
 
 
 @cache
