@@ -30,7 +30,7 @@ class Member:
 
 @dataclass(frozen=True)
 class DataType:
-    """How a value lies in memory. Vectors and matrices are described as arrays."""
+    """How a value lies in memory. A vector is an array, and a matrix one of columns or rows."""
 
     kind: Literal["scalar", "array", "struct"]
     # For a type that ends in a runtime array, the size with no elements in it.

@@ -38,6 +38,11 @@ def describe_type(module: Module, type: Type) -> DataType:
     """Return a type's layout as the interface records it."""
     if type.element:
         element = describe_type(module, type.element)
+        if type.kind == "matrix" and element.stride_bytes > type.stride_bytes:
+            # It is row-major, so describe it as its rows.
+            size = type.length * type.stride_bytes
+            row = DataType("array", size, "", element.element, type.length, type.stride_bytes)
+            return DataType("array", type.size_bytes, "", row, element.length, element.stride_bytes)
         return DataType("array", type.size_bytes, "", element, type.length, type.stride_bytes)
     if type.kind == "struct":
         taken: set[str] = set()

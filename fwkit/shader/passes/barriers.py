@@ -42,8 +42,9 @@ KEPT = Access(("kept",))
 
 # Saving costs a store and a load for each invocation, and RAM as well. Uniform instructions
 # are nearly free, since they leave the loop over invocations.
-_MAX_RECOMPUTED_VARYING = 3
-_MAX_RECOMPUTED = 24
+_MAX_RECOMPUTED_VARYING = 2
+_MAX_RECOMPUTED = 32
+_LINEAR = ("add", "sub", "offset")
 
 
 @dataclass
@@ -116,14 +117,22 @@ class _Splitter:
     def _find_recomputable(self) -> set[Value]:
         # The instructions behind each value that could be computed from nothing.
         behind: dict[Value, set[Value]] = {}
+        # What is linear in the invocation's ID becomes one of the loop's counters.
+        free: set[Value] = set()
         for instruction in self.function.instructions() if self.resumptions else ():
             operands = [operand for operand in instruction.operands if operand.op != "constant"]
             if instruction.op in ("ambient", "alloca"):
                 behind[instruction] = set()
+                free.add(instruction)
             elif _is_cheap(instruction) and all(operand in behind for operand in operands):
+                varying = [operand for operand in operands if operand in self.varying]
+                is_linear = instruction.op in _LINEAR or (
+                    instruction.op == "mul" and len(varying) < 2
+                )
+                if not varying or (is_linear and free.issuperset(varying)):
+                    free.add(instruction)
                 work = {instruction}.union(*(behind[operand] for operand in operands))
-                cheap = len(work & self.varying) <= _MAX_RECOMPUTED_VARYING
-                if cheap and len(work) <= _MAX_RECOMPUTED:
+                if len(work - free) <= _MAX_RECOMPUTED_VARYING and len(work) <= _MAX_RECOMPUTED:
                     behind[instruction] = work
         return set(behind)
 

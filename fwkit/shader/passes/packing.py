@@ -6,6 +6,7 @@ needs for saturation, such as min(uint(a) + uint(b), 255), as well as OpenCL's a
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from fwkit.shader.passes.simplify import replace_uses, simplify
 _SATURATING = {"uadd_sat": "uqadd", "usub_sat": "uqsub", "sadd_sat": "qadd", "ssub_sat": "qsub"}
 _BITWISE = ("and", "or", "xor")
 _MAX_DEPTH = 8
+_MAX_SUMMED = 17
 
 
 class _Step(NamedTuple):
@@ -217,7 +219,7 @@ class _Packer:
     def _word_root(self, root: Instruction) -> Value | None:
         if root.op == "pack":
             return self._word(root.operands, root.operands[0].type)
-        if root.op == "add":
+        if root.op == "add" and any(operand.op == "mul" for operand in root.operands):
             return self._dot_product(root)
         for lane in (I8, I16) if root.op == "or" else ():
             count = 32 // lane.bits
@@ -233,18 +235,25 @@ class _Packer:
         return None
 
     def _dot_product(self, root: Instruction) -> Value | None:
-        """Use SMLAD for a sum that ends in two products of signed half-words."""
-        terms = _terms(root, "add", 2)
-        terms[:1] = _is(terms[0], "add") or terms[:1]
-        factors = [_is(term, "mul") for term in terms[-2:]]
-        if not all(pair and all(_is_signed_lane(x, I16) for x in pair) for pair in factors):
+        """Use SMLAD for each two neighbouring products of signed half-words in a sum."""
+        b, terms = self.b, _terms(root, "add", _MAX_SUMMED)
+        others, pairs = [], []
+        while terms:
+            factors = [_is(term, "mul") for term in terms[:2]]
+            suit = [pair and all(_is_signed_lane(x, I16) for x in pair) for pair in factors]
+            lanes = zip(*factors, strict=True) if suit == [True, True] else ()
+            words = [word for halves in lanes if (word := self._word(halves, I16))]
+            if len(words) == 2:
+                pairs.append(words)
+                del terms[:2]
+            else:
+                others.append(terms.pop(0))
+        if not pairs:
             return None
-        left, right = (self._word(lanes, I16) for lanes in zip(*factors, strict=True))
-        if not left or not right:
-            return None
-        return self.b.append(
-            "dsp", I32, (left, right, *terms[:-2]), ("smuad", "smlad")[len(terms) - 2]
-        )
+        total = reduce(b.add, others) if others else b.append("dsp", I32, pairs.pop(), "smuad")
+        for words in pairs:
+            total = b.append("dsp", I32, (*words, total), "smlad")
+        return total
 
     def _word(self, lanes: Sequence[Value], lane: Type, depth: int = 0) -> Value | None:
         """Build the word that holds the low bits of each value, if that takes no shuffling."""
