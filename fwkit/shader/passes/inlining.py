@@ -12,7 +12,7 @@ from fwkit.shader.ir.graph import reverse_postorder
 from fwkit.shader.ir.values import Function, Value
 from fwkit.shader.passes.promote import optimise
 from fwkit.shader.passes.simplify import redirect_phis, replace_uses
-from fwkit.shader.spirv.diagnostics import MAX_OPERATIONS, unsupported
+from fwkit.shader.spirv.diagnostics import MAX_BARRIERS, MAX_OPERATIONS, unsupported
 
 # Sizes in instructions: of a function that is always worth inlining, and of a caller
 # that is large enough already.
@@ -44,12 +44,17 @@ def inline_calls(root: Function) -> None:
             if required or call_counts[callee] == 1 or (callee.size <= _SMALL and grown < _LARGE):
                 size = grown
                 chosen.add(callee)
+        assert function.location
         if size > MAX_OPERATIONS:
-            assert function.location
             construct = f"a shader of more than {MAX_OPERATIONS} operations after inlining"
             raise unsupported(function.location, construct)
         _inline(function, chosen)
         optimise(function)
+        if (
+            sum(instruction.op == "barrier" for instruction in function.instructions())
+            > MAX_BARRIERS
+        ):
+            raise unsupported(function.location, f"a shader with more than {MAX_BARRIERS} barriers")
 
 
 def _inline(function: Function, chosen: set[Function]) -> None:

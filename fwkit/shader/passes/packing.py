@@ -236,7 +236,8 @@ class _Packer:
 
     def _dot_product(self, root: Instruction) -> Value | None:
         """Use SMLAD for each two neighbouring products of signed half-words in a sum."""
-        b, terms = self.b, _terms(root, "add", _MAX_SUMMED)
+        b = self.b
+        terms = sorted(_terms(root, "add", _MAX_SUMMED), key=lambda term: term.op != "mul")
         others, pairs = [], []
         while terms:
             factors = [_is(term, "mul") for term in terms[:2]]
