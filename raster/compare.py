@@ -1,10 +1,11 @@
 """How two pictures differ."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageChops
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,8 @@ def compare(expected: Image.Image, actual: Image.Image, tolerance: int = 0) -> D
     """Compare pictures of one size as straight RGBA. Invisible pixels have no colour."""
     if expected.size != actual.size:
         raise ValueError(f"cannot compare a picture of {expected.size} with one of {actual.size}")
-    first, second = _channels(expected), _channels(actual)
-    levels = (np.maximum(first, second) - np.minimum(first, second)).max(axis=-1)
-    return Difference(levels, tolerance, expected)
+    channels = ImageChops.difference(_visible(expected), _visible(actual)).split()
+    return Difference(np.asarray(reduce(ImageChops.lighter, channels)), tolerance, expected)
 
 
 def on_white(picture: Image.Image) -> Image.Image:
@@ -62,7 +62,8 @@ def on_white(picture: Image.Image) -> Image.Image:
     return Image.alpha_composite(white, picture.convert("RGBA"))
 
 
-def _channels(picture: Image.Image) -> NDArray[np.uint8]:
-    channels = np.array(picture.convert("RGBA"))
-    channels[channels[..., 3] == 0] = 0
-    return channels
+def _visible(picture: Image.Image) -> Image.Image:
+    picture = picture.convert("RGBA")  # always a copy
+    invisible = picture.getchannel("A").point([255] + [0] * 255, "1")
+    picture.paste((0, 0, 0, 0), mask=invisible)
+    return picture

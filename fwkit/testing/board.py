@@ -54,6 +54,8 @@ class BoardUnderTest:
         for warning in prepared.warnings:
             warnings.warn(warning, stacklevel=2)
         self.connection.program(prepared.image.path)
+        if until != "main" and "main" in prepared.image.symbols:
+            self.connection.run(until="main", timeout_s=timeout_s)  # so start-up is not counted
         outcome = self.connection.run(until=until, duration_ms=duration_ms, timeout_s=timeout_s)
         if max_cycles is not None and outcome.cycles > max_cycles:
             pytest.fail(

@@ -15,6 +15,7 @@ from fwkit.files import write_atomically
 from fwkit.testing import failures
 
 _CLOSE_UP_PIXELS = 48, 24
+_COLUMN_PIXELS = 400  # roughly, on a laptop
 _MARK = '<meta name="generator" content="fwkit">'
 
 _HEAD = f"""<!doctype html>
@@ -33,8 +34,9 @@ p { margin: 4px 0 12px; overflow-wrap: anywhere; }
 .row { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 16px; }
 figure { margin: 0; }
 figcaption { opacity: .7; margin: 8px 0 4px; }
-img { display: block; width: 100%; image-rendering: pixelated; outline: 1px solid #8885;
+img { display: block; width: 100%; outline: 1px solid #8885;
       background: repeating-conic-gradient(#ddd 0 25%, #fff 0 50%) 0 0 / 16px 16px; }
+.enlarged { image-rendering: pixelated; }
 .flip img + img, .flip:hover img { display: none; }
 .flip:hover img + img { display: block; }
 </style>
@@ -105,4 +107,5 @@ def _img(name: str, picture: Image.Image) -> str:
     encoded = io.BytesIO()
     picture.save(encoded, "PNG")
     source = "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
-    return f'<img alt="{name}" src="{source}">'
+    style = "enlarged" if picture.width < _COLUMN_PIXELS else "reduced"
+    return f'<img alt="{name}" class="{style}" src="{source}">'

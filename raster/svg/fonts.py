@@ -28,24 +28,29 @@ class Typeface:
         names = [name for key in _NAMES if (name := self._face.get_name(key))]
         self.family: str = names[0] if names else path.stem
         self.names = {name.casefold() for name in names}
+        self._codepoints = self._face.unicodes
         self.has_colour = not {"CBDT", "COLR", "SVG ", "sbix"}.isdisjoint(self._face.table_tags)
         font = hb.Font(self._face)
         self._italic = bool(font.get_style_value(hb.StyleTag.ITALIC))
         weight = font.get_style_value(hb.StyleTag.WEIGHT)
         axes = {axis.tag: (axis.min_value, axis.max_value) for axis in self._face.axis_infos}
         self._weights: tuple[float, float] = axes.get("wght", (weight, weight))
-        self._fonts: dict[float, hb.Font] = {}
+        self._fonts: dict[tuple[float, float], hb.Font] = {}
 
     def mismatch(self, weight: float, italic: bool) -> tuple[bool, float]:
         """Whether the slant is wrong, and how far off the nearest weight is."""
         lightest, heaviest = self._weights
         return italic != self._italic, max(lightest - weight, weight - heaviest, 0)
 
-    def font(self, weight: float) -> hb.Font:
-        if weight not in self._fonts:
-            self._fonts[weight] = hb.Font(self._face)
-            self._fonts[weight].set_variations({"wght": weight})
-        return self._fonts[weight]
+    def has(self, letter: str) -> bool:
+        return ord(letter) in self._codepoints
+
+    def font(self, weight: float, size: float) -> hb.Font:
+        """A variable font's optical size follows the text's, as it does in a browser."""
+        if (weight, size) not in self._fonts:
+            self._fonts[weight, size] = hb.Font(self._face)
+            self._fonts[weight, size].set_variations({"wght": weight, "opsz": size})
+        return self._fonts[weight, size]
 
 
 class Fonts:

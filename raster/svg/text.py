@@ -118,7 +118,7 @@ class Typesetter:
 
     def _covering(self, span: Span, typefaces: list[Typeface], letter: str) -> Typeface:
         for typeface in typefaces:
-            if typeface.font(span.context.style.font_weight).get_nominal_glyph(ord(letter)):
+            if typeface.has(letter):
                 if typeface.has_colour:
                     problem = f"uses {quote(typeface.family)}, whose colours are not drawn"
                     self._document.warn_once(span.element, problem)
@@ -184,7 +184,7 @@ def _shape(run: list[_Character], position: Point, glyphs: list[_Glyph]) -> Poin
     """Add the glyphs of characters that share a font, and return the position after them."""
     span = run[0].span
     style = span.context.style
-    font = run[0].typeface.font(style.font_weight)
+    font = run[0].typeface.font(style.font_weight, style.font_size)
     scale = style.font_size / font.face.upem
     letter_spacing = style.letter_spacing.pixels(style.font_size, style.font_size)
     word_spacing = style.word_spacing.pixels(style.font_size, style.font_size)
