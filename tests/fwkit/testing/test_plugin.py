@@ -1,0 +1,130 @@
+"""The pytest plugin, tried on small projects of tests."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from fwkit.flash.errors import ProbeError
+from fwkit.testing.board import choose_for_worker
+from tests.raster.svg.files import write_svg
+
+SCREEN_TESTS = """
+from pathlib import Path
+import pytest
+from PIL import Image
+import fwkit.raster.builder
+
+def test_file(golden):
+    golden("art.svg", size=(40, 40), format="rgb565", background=0xFF0000FF)
+
+class TestScenes:
+    def test_two(self, golden):
+        builder = fwkit.raster.builder.SceneBuilder(20.5, 20)
+        builder.circle(10, 10, 7.3)
+        builder.fill(0x80FF0000)
+        golden(builder.finish(), background=0)
+        golden(builder.finish(), "mask", format="a8")
+
+@pytest.mark.parametrize("label", ["a", "A", "../<b>x</b>"])
+def test_image(golden, label):
+    golden(Image.new("L", (3, 3), ord(label[0]) + Path("brighter").exists()))
+"""
+
+BOARD_TESTS = """
+def test_within_budget(fwkit_board):
+    outcome = fwkit_board.run("sum.c", defines=["COUNT=100"], max_cycles=5000)
+    assert outcome.cycles_source == "modelled"
+    assert int.from_bytes(fwkit_board.connection.read("sum"), "little") == 4950
+
+def test_slower(fwkit_board):
+    fwkit_board.run("sum.c", defines=["COUNT=5000"], max_cycles=5000)
+"""
+
+SUM_C = """
+#include <stdint.h>
+volatile uint32_t sum;
+int main(void) {
+    for (uint32_t i = 0; i < COUNT; i++) sum += i;
+    return 0;
+}
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "pytest.ini").write_text("[pytest]\n")
+    (tmp_path / "test_screen.py").write_text(SCREEN_TESTS)
+    write_svg(tmp_path, '<circle cx="50" cy="50" r="40" fill="orange"/>')
+    return tmp_path
+
+
+def run_pytest(project, *arguments):
+    command = [sys.executable, "-m", "pytest", "-q", *arguments]
+    return subprocess.run(command, cwd=project, capture_output=True, text=True, timeout=300).stdout
+
+
+def test_goldens_are_missing_then_written_then_kept(project):
+    goldens, failures = project / "goldens" / "test_screen", project / "golden-failures"
+    missing = run_pytest(project)
+    assert "5 failed" in missing
+    assert "goldens/test_screen/test_file.png: the golden is missing" in missing
+    assert not goldens.exists()
+
+    updated = run_pytest(project, "--update-goldens")
+    assert "5 passed" in updated
+    assert "updated goldens/test_screen/TestScenes.test_two-mask.png" in updated
+    assert len({path.name.lower() for path in goldens.iterdir()}) == 6
+    assert Image.open(goldens / "test_file.png").getpixel((0, 0)) == (0, 0, 255)
+    assert not failures.exists()
+
+    assert "5 passed" in run_pytest(project, "--goldens-on-board", "--fwkit-probe", "virtual")
+    unplugged = run_pytest(project, "--goldens-on-board", "--fwkit-probe=not-a-probe", "-k", "file")
+    assert "1 failed" in unplugged
+    assert "not-a-probe" in unplugged
+
+
+def test_under_xdist_a_change_of_one_level_leaves_pictures_and_one_page(project):
+    run_pytest(project, "--update-goldens", "-k", "image")
+    (project / "brighter").touch()
+    printed = run_pytest(project, "-n", "2", "-k", "image", "--golden-failures", "out")
+    assert "3 failed" in printed
+    assert "9 pixels differ by up to 1/255, within 3x3 at (0, 0)" in printed
+
+    page = (project / "out" / "index.html").read_text()
+    assert page.count("<section>") == 3
+    assert "&lt;b&gt;x" in page
+    assert "<b>" not in page
+    (folder,) = (path for path in (project / "out").iterdir() if "image[a]" in path.name)
+    pictures = [Image.open(folder / f"{name}.png") for name in ("expected", "actual", "difference")]
+    assert [picture.getpixel((0, 0)) for picture in pictures] == [97, 98, (230, 0, 40)]
+    assert json.loads((folder / "pixels.json").read_text())["count"] == 9
+
+
+def test_each_worker_runs_firmware_on_its_own_board_within_a_budget(tmp_path):
+    (tmp_path / "pytest.ini").write_text("[pytest]\nfwkit_probe = virtual\n")
+    (tmp_path / "test_board.py").write_text(BOARD_TESTS)
+    (tmp_path / "sum.c").write_text(SUM_C)
+    printed = run_pytest(tmp_path, "-n", "2", "--dist", "each")
+    assert "2 failed, 2 passed" in printed
+    assert "over the budget of 5,000" in printed
+
+
+def test_real_probes_are_shared_out_and_never_shared():
+    assert [choose_for_worker(["A", "B"], worker) for worker in (None, "gw0", "gw1")] == list("AAB")
+    assert choose_for_worker(["virtual"], "gw0") != choose_for_worker(["virtual"], "gw1")
+    for probes in ([], ["A"]):
+        with pytest.raises(ProbeError, match="gw1 has no board of its own"):
+            choose_for_worker(probes, "gw1")
+
+
+def test_a_run_that_uses_no_fixture_loads_nothing_heavy(tmp_path):
+    (tmp_path / "test_light.py").write_text(
+        "import sys\n"
+        "def test_light():\n"
+        "    assert 'fwkit.pytest_plugin' in sys.modules\n"
+        "    assert not {'numpy', 'numba', 'PIL', 'pyocd', 'lxml'} & sys.modules.keys()\n"
+    )
+    assert "1 passed" in run_pytest(tmp_path)
