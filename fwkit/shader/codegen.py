@@ -1,10 +1,13 @@
 """From a shader's LLVM IR to machine code for a board."""
 
+import io
 import re
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
 
 from fwkit.boards.board import Board
 from fwkit.boards.flags import clang_flags, llvm_target
@@ -15,6 +18,9 @@ from fwkit.toolchain import zig, zig_path
 _LEVELS = {"0": 0, "1": 1, "2": 2, "3": 3, "s": 2}
 _DEFINITION = re.compile(r'^(define [^@\n]*@("[^"\n]+"|[\w.$]+)\(.*?)((?: !\w+ !\d+)*) \{$', re.M)
 _FRAME_REMARK = re.compile(r"^remark: .*?(\d+) stack bytes in function '(.*)'\n?", re.MULTILINE)
+# Bare metal has no use for this section. Once one object has it, GNU ld warns about each of
+# newlib's that does not.
+_STACK_NOTE = ".note.GNU-stack"
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,16 @@ def with_identification(code: str, text: str) -> str:
     return f'{code}\n!llvm.ident = !{{!{number}}}\n!{number} = !{{!"{text}"}}\n'
 
 
+def _without_stack_note(elf: bytes) -> bytes:
+    """A section header of zeros is an inactive one."""
+    file = ELFFile(io.BytesIO(elf))
+    index, size_bytes = file.get_section_index(_STACK_NOTE), file["e_shentsize"]
+    if index is None:
+        return elf
+    start = file["e_shoff"] + index * size_bytes
+    return elf[:start] + bytes(size_bytes) + elf[start + size_bytes :]
+
+
 class Generator:
     """LLVM, set up for one board at one level of optimisation. Raises LlvmError."""
 
@@ -87,10 +103,14 @@ class Generator:
         elf, printed = llvm_process.call("emit", code, "obj", self.target, self.level)
         frames = {name: int(size) for size, name in _FRAME_REMARK.findall(printed)}
         others = _FRAME_REMARK.sub("", printed).splitlines()
-        return MachineCode(elf, frames, tuple(line.removeprefix("warning: ") for line in others))
+        warnings = tuple(line.removeprefix("warning: ") for line in others)
+        return MachineCode(_without_stack_note(elf), frames, warnings)
 
     def emit(self, code: str, kind: str) -> bytes:
         """`kind` is "llvm", "bitcode" or "asm"."""
         if kind == "llvm":
             return code.encode()
-        return bytes(llvm_process.call("emit", code, kind, self.target, self.level)[0])
+        contents: bytes = llvm_process.call("emit", code, kind, self.target, self.level)[0]
+        if kind == "asm":
+            return re.sub(rf'\t\.section\t"{_STACK_NOTE}".*\n'.encode(), b"", contents)
+        return contents

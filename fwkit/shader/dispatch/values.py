@@ -62,7 +62,9 @@ def _check_type(parameter: Parameter, array: Array) -> None:
     if array.dtype.kind not in "biufcV" or array.dtype.hasobject:
         raise ShaderError(f"'{parameter.name}' is given {array.dtype}, which is not numbers")
     names = sorted(_scalars(parameter.type))
-    if array.dtype.name in ("float64", "int64") and names and not any("64" in n for n in names):
+    # Compilers also declare a pointer to bytes where they have lost track of the type.
+    is_narrow = names not in ([], ["uint8"]) and not any("64" in name for name in names)
+    if is_narrow and array.dtype.name in ("float64", "int64"):
         raise ShaderError(
             f"'{parameter.name}' holds {' and '.join(names)}, but is given {array.dtype.name};"
             f" convert the array, as with .astype(numpy.{names[0]})"

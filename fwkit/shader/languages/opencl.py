@@ -17,7 +17,7 @@ from fwkit.toolchain import zig_path
 PRELUDE = Path(__file__).parent / "include" / "opencl.h"
 
 _FLAGS = (
-    *("-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins"),
+    *("-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins"),
     "-ffp-contract=off",
     "-fno-discard-value-names",  # arguments keep their names for the header
     "-fno-crash-diagnostics",
@@ -46,10 +46,13 @@ def load(
         command += [f"-D{name}={value}" for name, value in defines.items()]
         # Clang takes a leading - for an option and a leading @ for a file of options.
         path = f"./{source}" if str(source).startswith(("-", "@")) else source
-        status, printed = run_compiler([*command, path], source)
+        status, printed = run_compiler([*command, "-O2", path], source)
+        if status != 0 and re.search(r":\d+:\d+: (fatal )?error: ", printed):
+            raise MalformedShaderError(printed.strip())
         if status != 0:
-            if re.search(r":\d+:\d+: (fatal )?error: ", printed):
-                raise MalformedShaderError(printed.strip())
+            # The optimiser can make what SPIR-V lacks, such as 65-bit integers.
+            status, printed = run_compiler([*command, "-O0", path], source)
+        if status != 0:
             reason = printed.strip().partition("\n")[0] or f"it ended with status {status}"
             raise UnsupportedShaderError(
                 f"{source}: error: clang cannot express this kernel in SPIR-V: {reason}"

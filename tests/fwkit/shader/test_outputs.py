@@ -101,6 +101,18 @@ def test_bitcode_is_optimised_together_with_its_caller(source, tmp_path):
     assert not re.search(r" g .* mirror_dispatch", listing)
 
 
+@pytest.mark.parametrize(("emit", "name"), [("obj", "mirror.o"), ("asm", "mirror.s")])
+def test_links_with_newlib_without_a_warning(source, tmp_path, emit, name):
+    compile_shader(source, BOARD, emit=emit).save(tmp_path / name)
+    (tmp_path / "main.cpp").write_text(
+        '#include "mirror.h"\nint main() { mirror_dispatch(nullptr, 0, 0, 0, nullptr); }\n'
+    )
+    flags = [*gcc_flags(load_board(BOARD)), "-fno-exceptions", "-Wl,--fatal-warnings,--gc-sections"]
+    flags += ["-nostartfiles", "-Wl,-e,main"]
+    subprocess.run([GCC, *flags, "main.cpp", name, "-o", "out.elf"], cwd=tmp_path, check=True)
+    assert inspect_file(tmp_path / "out.elf").fields["shaders"][0]["name"] == "mirror"
+
+
 def test_small_maths_functions_are_inlined_and_unused_ones_go(source):
     assembly = compile_shader(source, BOARD, emit="asm").contents.decode()
     assert "vsqrt" in assembly

@@ -1,4 +1,4 @@
-/* The types and macros of OpenCL C 1.2. Clang declares the built-in functions itself. */
+/* The types and macros of OpenCL C. Clang declares the built-in functions itself. */
 #pragma clang system_header
 
 /* Clang declares vloadn and its kin for global, local and private memory only with this. */
@@ -13,6 +13,13 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 typedef __INTPTR_TYPE__ intptr_t;
 typedef __UINTPTR_TYPE__ uintptr_t;
 typedef uint cl_mem_fence_flags;
+
+/* Clang looks for these when it declares work_group_barrier. */
+typedef enum memory_scope {
+    memory_scope_work_item = __OPENCL_MEMORY_SCOPE_WORK_ITEM,
+    memory_scope_work_group = __OPENCL_MEMORY_SCOPE_WORK_GROUP,
+    memory_scope_device = __OPENCL_MEMORY_SCOPE_DEVICE,
+} memory_scope;
 
 #define FWKIT_FUNCTION static inline __attribute__((overloadable, always_inline))
 #define FWKIT_EACH_LENGTH(MAKE, ...) \
@@ -50,6 +57,47 @@ FWKIT_ANY_ALL(char, all, &)
 FWKIT_ANY_ALL(short, all, &)
 FWKIT_ANY_ALL(int, all, &)
 FWKIT_ANY_ALL(long, all, &)
+
+/* LLVM leaves these atomic functions as calls, though it translates clang's own. */
+#define FWKIT_ATOMICS(prefix, space, type) \
+    FWKIT_FUNCTION type prefix##_inc(volatile space type *p) { return prefix##_add(p, (type)1); } \
+    FWKIT_FUNCTION type prefix##_dec(volatile space type *p) { return prefix##_sub(p, (type)1); } \
+    FWKIT_FUNCTION type prefix##_xchg(volatile space type *p, type x) \
+    { return __atomic_exchange_n(p, x, __ATOMIC_RELAXED); } \
+    FWKIT_FUNCTION type prefix##_min(volatile space type *p, type x) \
+    { return __atomic_fetch_min(p, x, __ATOMIC_RELAXED); } \
+    FWKIT_FUNCTION type prefix##_max(volatile space type *p, type x) \
+    { return __atomic_fetch_max(p, x, __ATOMIC_RELAXED); }
+#define FWKIT_ATOMICS_IN(space) \
+    FWKIT_ATOMICS(atomic, space, int) FWKIT_ATOMICS(atomic, space, uint) \
+    FWKIT_ATOMICS(atom, space, int) FWKIT_ATOMICS(atom, space, uint) \
+    FWKIT_ATOMICS(atom, space, long) FWKIT_ATOMICS(atom, space, ulong) \
+    FWKIT_FUNCTION float atomic_xchg(volatile space float *p, float x) \
+    { return __builtin_astype(atomic_xchg((volatile space int *)p, __builtin_astype(x, int)), float); }
+FWKIT_ATOMICS_IN(global)
+FWKIT_ATOMICS_IN(local)
+
+#define mem_fence(flags) __atomic_thread_fence(__ATOMIC_ACQ_REL)
+#define read_mem_fence(flags) __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define write_mem_fence(flags) __atomic_thread_fence(__ATOMIC_RELEASE)
+
+/* There is no engine to copy in the background, so each invocation copies its share at once.
+ * The stride applies to whichever side is global. */
+FWKIT_FUNCTION size_t fwkit_stride(const global void *p, size_t stride) { return stride; }
+FWKIT_FUNCTION size_t fwkit_stride(const local void *p, size_t stride) { return 1; }
+#define async_work_group_strided_copy(to, from, count, stride, event) ({ \
+    size_t fwkit_row = get_local_id(2) * get_local_size(1) + get_local_id(1); \
+    size_t fwkit_all = get_local_size(0) * get_local_size(1) * get_local_size(2); \
+    size_t fwkit_i = fwkit_row * get_local_size(0) + get_local_id(0); \
+    for (; fwkit_i < (count); fwkit_i += fwkit_all) \
+        (to)[fwkit_i * fwkit_stride(to, stride)] = (from)[fwkit_i * fwkit_stride(from, stride)]; \
+    event; })
+#define async_work_group_copy(to, from, count, event) \
+    async_work_group_strided_copy(to, from, count, 1, event)
+#define wait_group_events(count, events) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define event_t int
+
+#define printf(...) _Pragma("GCC error \"printf is not supported; write to a buffer\"")
 
 /* Reinterpreting bits. */
 #define as_char(x) __builtin_astype((x), char)
@@ -126,6 +174,18 @@ FWKIT_ANY_ALL(long, all, &)
 #define NULL ((void *)0)
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
+#define CLK_IMAGE_MEM_FENCE 4
+
+/* With these a kernel gets as far as being told that samplers are not supported. */
+#define CLK_NORMALIZED_COORDS_FALSE 0
+#define CLK_NORMALIZED_COORDS_TRUE 1
+#define CLK_ADDRESS_NONE 0
+#define CLK_ADDRESS_CLAMP_TO_EDGE 2
+#define CLK_ADDRESS_CLAMP 4
+#define CLK_ADDRESS_REPEAT 6
+#define CLK_ADDRESS_MIRRORED_REPEAT 8
+#define CLK_FILTER_NEAREST 0x10
+#define CLK_FILTER_LINEAR 0x20
 
 #define CHAR_BIT 8
 #define SCHAR_MAX 127

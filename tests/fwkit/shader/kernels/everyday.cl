@@ -139,3 +139,24 @@ kernel void widen(global const half *halves, global float *floats)
 {
     vstore4(vload_half4(get_global_id(0), halves) * M_PI_F, get_global_id(0), floats);
 }
+
+static void scale(float *value, float factor) { *value *= factor; }
+
+// One function takes pointers to all three kinds of memory, as the generic address space allows.
+kernel void staged(global float *values, global int *last)
+{
+    local float tile[4];
+    float factor = 1;
+    event_t copied = async_work_group_strided_copy(tile, values + 8, 4, 2, 0);
+    wait_group_events(1, &copied);
+    size_t lane = get_local_id(0);
+    if (lane < 4)
+        scale(&tile[lane], 2);
+    mem_fence(CLK_LOCAL_MEM_FENCE);
+    work_group_barrier(CLK_LOCAL_MEM_FENCE);
+    scale(&factor, tile[lane % 4]);
+    scale(&values[lane], factor);
+    atomic_min(&last[0], -(int)lane);
+    atomic_add(&last[2], atomic_xchg(&last[1], 5));
+    atomic_dec(&last[3]);
+}
