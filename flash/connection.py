@@ -15,7 +15,7 @@ from fwkit.flash.errors import ImageError, ProbeError, TargetError
 from fwkit.flash.frames import Frame, read_frame
 from fwkit.flash.image_checks import load_image
 from fwkit.flash.probes import ProbeChoice
-from fwkit.flash.programming import Programmed, program
+from fwkit.flash.programming import COMPLETE, Programmed, failure_noting, program
 from fwkit.flash.progress import Progress
 from fwkit.flash.runner import Outcome, Runner
 from fwkit.flash.waiting import DEFAULT_TIMEOUT_S, Wait
@@ -86,8 +86,9 @@ class Connection:
         for warning in image.warnings:
             self._debugger.warn(warning)
         programmed = program(self._debugger, image)
-        self._runner = Runner(self._debugger, image)
-        self._runner.reset()
+        with failure_noting(lambda: COMPLETE):
+            self._runner = Runner(self._debugger, image)
+            self._runner.reset()
         return programmed
 
     @explained()

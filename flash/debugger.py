@@ -11,7 +11,7 @@ from pyocd.core.target import Target
 
 from fwkit.boards.board import Board
 from fwkit.flash import stm32f4
-from fwkit.flash.errors import TargetError
+from fwkit.flash.errors import ProbeError, TargetError
 from fwkit.flash.probes import ProbeChoice, choose_probe, explain_unopenable
 from fwkit.flash.progress import Progress, no_progress
 from fwkit.flash.pyocd_target import create_session
@@ -145,7 +145,10 @@ def attach(
     progress = progress or no_progress
     try:
         session = _open_session(board, probe, under_reset=False)
-    except PYOCD_ERRORS:
+    except PYOCD_ERRORS as first_error:
+        if probe.is_open:  # it could not even be closed
+            cause = first_error.__cause__ or first_error
+            raise ProbeError(f"lost the probe while connecting ({cause})") from first_error
         # Firmware that sleeps, or that reuses the SWD pins, shuts the probe out until a reset.
         progress("connecting under reset", 0, None)
         try:

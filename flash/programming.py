@@ -8,7 +8,7 @@ import contextlib
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,9 @@ from fwkit.flash.errors import TargetError
 from fwkit.flash.images import Image
 from fwkit.flash.pyocd_target import whole_flash
 from fwkit.flash.sectors import SectorPlan, name_sectors, plan_sectors
+
+UNTOUCHED = "nothing was written"
+COMPLETE = "the flash holds the whole image, verified, but it was not started"
 
 _ERASED = b"\xff"
 _PAGE_TIMEOUT_S = 10.0
@@ -38,36 +41,37 @@ def program(debugger: Debugger, image: Image) -> Programmed:
     """Make the flash hold `image` and leave the rest of it as it was. The core stays halted."""
     board = debugger.board
     plans = plan_sectors(image, board)
-    # The algorithm zeroes the flash wait states, which the chip bears only at its reset clock.
-    # A reset also switches off the flash caches, which could hide a failed write.
-    debugger.reset()
-    stm32f4.check_flash_size(board, debugger.read_word, image.segments[-1].end)
-
-    changed = []
-    try:
+    with failure_noting(lambda: UNTOUCHED):
+        # The algorithm zeroes the flash wait states, which the chip bears only at its reset
+        # clock. A reset also switches off the flash caches, which could hide a failed write.
+        debugger.reset()
+        changed = []
+        stm32f4.check_flash_size(board, debugger.read_word, image.segments[-1].end)
         for done, plan in enumerate(plans):
             debugger.progress("comparing with the flash", done, len(plans))
             if not _is_in_place(debugger, plan):
                 changed.append(plan)
         stm32f4.check_writable(board, debugger.read_word, [plan.sector for plan in changed])
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note("nothing was written")
-        raise
-    except PYOCD_ERRORS as error:
-        raise TargetError(f"{describe_failure(error)}; nothing was written") from error
 
     writer = _Writer(debugger, changed)
-    try:
+    with failure_noting(writer.describe_flash):
         writer.write_all()
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note(writer.describe_flash())
-        raise
-    except (*PYOCD_ERRORS, TargetError) as error:
-        raise TargetError(f"{describe_failure(error)}\n{writer.describe_flash()}") from error
-    if debugger.has_blank_boot_sector():
-        debugger.warn(f"{BLANK_BOOT_SECTOR}; this image needs a bootloader there")
+        if debugger.has_blank_boot_sector():
+            debugger.warn(f"{BLANK_BOOT_SECTOR}; this image needs a bootloader there")
     skipped = [plan.sector.number for plan in plans if plan.sector.number not in writer.written]
     return Programmed(image.size_bytes, tuple(writer.written), tuple(skipped))
+
+
+@contextlib.contextmanager
+def failure_noting(describe_flash: Callable[[], str]) -> Iterator[None]:
+    """Add the state of the flash to whatever cuts the block short."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(describe_flash())
+        raise
+    except (*PYOCD_ERRORS, TargetError) as error:
+        raise TargetError(f"{describe_failure(error)}\n{describe_flash()}") from error
 
 
 def _is_in_place(debugger: Debugger, plan: SectorPlan) -> bool:
@@ -113,9 +117,9 @@ class _Writer:
         if self._unfinished or (self.written and self._pending):
             summary = "the flash holds incomplete firmware; flash again to recover"
         elif self.written:
-            summary = "the flash holds the whole image, which was not started"
+            summary = COMPLETE
         else:
-            summary = "nothing was written"
+            summary = UNTOUCHED
         return "\n  ".join([summary, *states]) + self._rescue_other_contents()
 
     def _write_next(self) -> None:

@@ -56,7 +56,7 @@ def check_flash_size(board: Board, read_word: ReadWord, end_address: int) -> Non
     if end_address > board.flash.start + size_kib * 1024:
         raise TargetError(
             f"the image ends at {end_address:#010x}, but this chip has only {size_kib} KiB of "
-            f"flash, where {board.name} has {board.flash.size_kib} KiB; nothing was written"
+            f"flash, where {board.name} has {board.flash.size_kib} KiB"
         )
 
 
@@ -84,6 +84,6 @@ def check_writable(board: Board, read_word: ReadWord, sectors: Iterable[Sector])
     else:
         remedy = "Lift it in STM32CubeProgrammer (option bytes, nWRP), which erases nothing"
     raise TargetError(
-        f"the image needs write-protected flash: {name_sectors(blocked)}; nothing was written.\n"
+        f"the image needs write-protected flash: {name_sectors(blocked)}. "
         f"fwkit never changes write protection. {remedy}"
     )

@@ -18,7 +18,7 @@ from fwkit.flash.errors import ImageError
 from fwkit.flash.image_checks import load_image
 from fwkit.flash.images import Image
 from fwkit.flash.probes import ProbeChoice, choose_probe
-from fwkit.flash.programming import Programmed
+from fwkit.flash.programming import COMPLETE, Programmed, failure_noting
 from fwkit.flash.progress import Progress
 from fwkit.flash.runner import Outcome, code_address
 from fwkit.flash.waiting import DEFAULT_TIMEOUT_S
@@ -144,6 +144,9 @@ def flash_firmware(
         if has_goal or console:
             with contextlib.nullcontext() if has_goal else contextlib.suppress(KeyboardInterrupt):
                 outcome = connection.run(until=until, duration_ms=duration_ms, timeout_s=timeout_s)
+        else:
+            with failure_noting(lambda: COMPLETE):
+                connection.start()
         return Flashed(
             firmware=prepared.image.path,
             programmed=programmed,

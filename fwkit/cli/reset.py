@@ -23,4 +23,5 @@ def command(board: Board, probe: str | None) -> None:
 
     with output.progress() as progress, connect(board, probe, progress=progress) as connection:
         connection.reset()
+        connection.start()
     output.result({"board": board.name, "reset": True}, f"reset {board.name}")

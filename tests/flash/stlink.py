@@ -70,6 +70,10 @@ class FakeStLink:
         ]
         return {(0, 0): endpoints}
 
+    def replug(self):
+        """Forget a command that was cut short."""
+        self._mode, self._reply, self._awaited_write = Commands.DEV_MASS_MODE, b"", None
+
     def peek(self, address, size_bytes):
         """Read words without attaching, which would itself set up the debug registers."""
         self.chip.write_dp(CTRL_STAT, POWER_UP_REQUESTS)
@@ -87,6 +91,7 @@ class FakeStLink:
 
     def _write(self, packet, timeout):
         try:
+            self.chip.is_reset_asserted()  # raises once it is unplugged
             if self._awaited_write:
                 (address, width), self._awaited_write = self._awaited_write, None
                 self._transfer(address, width, len(packet), bytes(packet))

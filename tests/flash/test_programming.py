@@ -1,5 +1,6 @@
 """Programming, through pyocd's ST-Link driver and its real flash algorithm."""
 
+import itertools
 import os
 import re
 import signal
@@ -71,10 +72,10 @@ def test_write_protection_stops_everything_before_the_first_erase(stlink, fwkit,
     stlink.chip.faults = Faults(write_protected_sectors=(2, 13))
     result = fwkit("flash", app)
     assert result.exit_code == 4
-    assert "write-protected flash: sector 2; nothing was written" in result.stderr
+    assert re.search(r"write-protected flash: sector 2\..*\nnothing was written", result.stderr)
     assert word_at(FLASH) == 0xFFFF_FFFF
     in_bank_2 = fwkit("flash", app, "--address", "0x08100000")
-    assert "write-protected flash: sector 13;" in in_bank_2.stderr
+    assert "write-protected flash: sector 13." in in_bank_2.stderr
 
 
 def test_a_protected_sector_that_is_already_right_is_no_obstacle(stlink, fwkit, app):
@@ -113,6 +114,31 @@ def test_an_unplugged_probe_loses_nothing_and_the_next_flash_recovers(stlink, fw
     rescue, address = re.search(r"flash (\S+\.bin) with --address (\w+)", result.stderr).groups()
     fwkit("flash", rescue, "--address", address)
     assert read_with_plain_pyocd(FLASH, len(old)) == app.read_bytes() + old[THREE_SECTORS:]
+
+
+def test_wherever_the_probe_is_unplugged_the_message_is_true(stlink, fwkit, tmp_path):
+    images = [binary(300, seed) for seed in range(2)]
+    fwkit("flash", saved(tmp_path / "app.bin", images[0]))
+    step = 1 if os.environ.get("FWKIT_THOROUGH") else 97
+    for transfers in itertools.count(0, step):
+        old, new = images
+        stlink.chip.faults = Faults(unplug_after_transfers=transfers)
+        result = fwkit("flash", saved(tmp_path / "app.bin", new))
+        stlink.chip.faults = Faults()
+        stlink.replug()
+        found = read_with_plain_pyocd(FLASH, 300)
+        if result.exit_code == 0:
+            assert found == new and not word_at(DHCSR) & S_HALT
+            break
+        assert result.exit_code in (3, 4) and "No such device" in result.stderr, transfers
+        if "whole image" in result.stderr:
+            assert found == new
+        elif "sector 0: erased or partly written" not in result.stderr:
+            assert found == old, transfers
+        if found != old:
+            assert fwkit("flash", "app.bin").exit_code == 0
+            images.reverse()
+    assert transfers > 500
 
 
 @pytest.mark.parametrize(
