@@ -147,8 +147,7 @@ def attach(
         session = _open_session(board, probe, under_reset=False)
     except PYOCD_ERRORS as first_error:
         if probe.is_open:  # it could not even be closed
-            cause = first_error.__cause__ or first_error
-            raise ProbeError(f"lost the probe while connecting ({cause})") from first_error
+            raise ProbeError("lost the probe while connecting; check its cable") from first_error
         # Firmware that sleeps, or that reuses the SWD pins, shuts the probe out until a reset.
         progress("connecting under reset", 0, None)
         try:

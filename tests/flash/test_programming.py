@@ -130,7 +130,8 @@ def test_wherever_the_probe_is_unplugged_the_message_is_true(stlink, fwkit, tmp_
         if result.exit_code == 0:
             assert found == new and not word_at(DHCSR) & S_HALT
             break
-        assert result.exit_code in (3, 4) and "No such device" in result.stderr, transfers
+        assert result.exit_code in (3, 4), transfers
+        assert re.search("(lost|cannot open) the probe", result.stderr), transfers
         if "whole image" in result.stderr:
             assert found == new
         elif "sector 0: erased or partly written" not in result.stderr:
