@@ -10,7 +10,7 @@
 #endif
 
 #define CURVE_STEPS 1024   /* the finest division of a curve */
-#define FLATNESS_Q8 224    /* eight times the distance allowed between a curve and its chords */
+#define FLATNESS_Q8 256    /* eight times the distance allowed between a curve and its chords */
 #define LEAST_RADIUS_Q8 512 /* a thin pen turns in steps as small as one of this radius */
 #define LEAST_DASH_Q8 64
 #define MOST_DASHES 65536
@@ -328,11 +328,16 @@ static int64_t blend_y(const fwkit_point *p, const int32_t *w)
            (int64_t)p[3].y * w[3];
 }
 
-static FWKIT_NOINLINE fwkit_point curve_point(const fwkit_point *points, int32_t degree, int32_t t)
+static FWKIT_NOINLINE fwkit_point curve_point(const fwkit_point *points, int32_t degree, int32_t t,
+                                              int32_t chord)
 {
     /* A cubic's weights are a quadratic's times u, plus the same moved along by one, times t. */
     int32_t u = CURVE_STEPS - t, a = u * u, b = 2 * u * t, c = t * t;
     int32_t stay = degree == 2 ? CURVE_STEPS : u, move = CURVE_STEPS - stay;
+    int32_t push = chord * chord / (degree == 2 ? 6 : 2);
+    a -= push;
+    b += 2 * push;
+    c -= push;
     const int32_t weights_q30[4] = {a * stay, b * stay + a * move, c * stay + b * move, c * move};
     fwkit_point point = {(int32_t)((blend_x(points, weights_q30) + (1 << 29)) >> 30),
                          (int32_t)((blend_y(points, weights_q30) + (1 << 29)) >> 30)};
@@ -400,8 +405,9 @@ static FWKIT_NOINLINE void stroke_curve(stroker *s, const fwkit_point *points,
             continue;
         }
         t += step;
+        int32_t chord = is_dashed(s) ? 0 : fwkit_min(step, CURVE_STEPS - t);
+        fwkit_point to = curve_point(points, degree, t, chord);
         step = fwkit_min(2 * step, longest);
-        fwkit_point to = curve_point(points, degree, t);
         if (is_dashed(s)) {
             dash_to(s, to, direction, 0);
         } else {

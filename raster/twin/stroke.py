@@ -17,7 +17,7 @@ from fwkit.raster.twin.geometry import Matrix, apply
 from fwkit.raster.twin.pen import UNIT, Pen, Point, bend_q30, cut_off, rough_length, vector_length
 
 _CURVE_STEPS = 1024  # The finest division of a curve.
-_FLATNESS_Q8 = 224  # Eight times the distance allowed between a curve and its chords.
+_FLATNESS_Q8 = 256  # Eight times the distance allowed between a curve and its chords.
 _LEAST_RADIUS_Q8 = 512  # A thin pen turns in steps as small as one of this radius.
 _LEAST_DASH_Q8 = 64
 _MOST_DASHES = 65536
@@ -101,10 +101,17 @@ def _blend(points: Sequence[Point], weights: Sequence[int]) -> Point:
     return sum(x * weight for (x, _), weight in pairs), sum(y * weight for (_, y), weight in pairs)
 
 
-def _curve_point(points: Sequence[Point], t: int) -> Point:
+def _curve_point(points: Sequence[Point], t: int, chord: int) -> Point:
+    """Moved outwards, so that chords of that many steps straddle the curve and not cut inside it.
+
+    The move is the second derivative times -chord**2 / 12. While `chord` is no more than the steps
+    to either end, no weight is negative, so the point stays among the control points.
+    """
     u = _CURVE_STEPS - t
-    quad_q30 = u * u * _CURVE_STEPS, 2 * u * t * _CURVE_STEPS, t * t * _CURVE_STEPS
-    cubic_q30 = u * u * u, 3 * u * u * t, 3 * u * t * t, t * t * t
+    push = chord * chord // (6 if len(points) == 3 else 2)
+    a, b, c = u * u - push, 2 * u * t + 2 * push, t * t - push
+    quad_q30 = a * _CURVE_STEPS, b * _CURVE_STEPS, c * _CURVE_STEPS
+    cubic_q30 = a * u, b * u + a * t, c * u + b * t, c * t
     x, y = _blend(points, quad_q30 if len(points) == 3 else cubic_q30)
     return (x + (1 << 29)) >> 30, (y + (1 << 29)) >> 30
 
@@ -288,8 +295,10 @@ class _Stroker:
                 step //= 2
                 continue
             t += step
+            # Dashes are measured along the chords, whose ends must then be on the curve.
+            chord = 0 if self.dash_lengths else min(step, _CURVE_STEPS - t)
+            self._go_to(_curve_point(points, t, chord), direction)
             step = min(2 * step, longest)
-            self._go_to(_curve_point(points, t), direction)
         self.straight = 0
 
     def _direction_at(self, points: Sequence[Point], t: int) -> Point:

@@ -79,6 +79,15 @@ def test_a_translucent_stroke_is_drawn_once_where_it_crosses_itself():
     assert drawn.max() == 128 / 255
 
 
+def test_a_ring_is_not_pulled_inwards_by_its_chords():
+    builder = SceneBuilder(SIZE, SIZE)
+    builder.circle(32, 32, 28)
+    builder.stroke(0xFF000000, 2)
+    drawn = render(builder.finish(), format="a8")
+    radii = np.hypot(*(np.indices(drawn.shape) - 31.5))
+    assert np.average(radii, weights=drawn) == pytest.approx(28 + 1 / (3 * 28), abs=0.03)
+
+
 @pytest.mark.parametrize("dash", [1e-2, 1e-4])
 def test_dashes_too_fine_to_see_keep_their_share_of_ink(dash):
     row = coverage(*LINE, width=2, dashes=[dash, 3 * dash])[20, 4:60]
