@@ -54,9 +54,16 @@ class BoardUnderTest:
         for warning in prepared.warnings:
             warnings.warn(warning, stacklevel=2)
         self.connection.program(prepared.image.path)
-        if until != "main" and "main" in prepared.image.symbols:
+        symbols = prepared.image.symbols
+        if until != "main" and "main" in symbols:
             self.connection.run(until="main", timeout_s=timeout_s)  # so start-up is not counted
-        outcome = self.connection.run(until=until, duration_ms=duration_ms, timeout_s=timeout_s)
+        if until is None and duration_ms is None and "fwkit_exit" in symbols:
+            # Nor is the exit, which searches the whole stack for its peak.
+            counted = self.connection.run(until="fwkit_exit", timeout_s=timeout_s)
+            finished = self.connection.run(timeout_s=timeout_s)
+            outcome = replace(finished, cycles=counted.cycles, instructions=counted.instructions)
+        else:
+            outcome = self.connection.run(until=until, duration_ms=duration_ms, timeout_s=timeout_s)
         if max_cycles is not None and outcome.cycles > max_cycles:
             pytest.fail(
                 f"took {outcome.cycles:,} {outcome.cycles_source} cycles, "

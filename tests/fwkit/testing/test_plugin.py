@@ -35,7 +35,7 @@ def test_image(golden, label):
 
 BOARD_TESTS = """
 def test_within_budget(fwkit_board):
-    outcome = fwkit_board.run("sum.c", defines=["COUNT=100"], max_cycles=5000)
+    outcome = fwkit_board.run("sum.c", defines=["COUNT=100"], max_cycles=2000)
     assert outcome.cycles_source == "modelled"
     assert int.from_bytes(fwkit_board.connection.read("sum"), "little") == 4950
 
