@@ -91,7 +91,6 @@ class Engine:
         self._instruction_hook: ctypes.c_size_t | None = None
         self._exits: frozenset[int] = frozenset()
         self._stale_pages = False
-        self._stale_code = False
         self._stale_ranges: list[tuple[int, int]] = []
 
     # The memory map
@@ -134,9 +133,6 @@ class Engine:
         self.shared.generation += 1
         self._stale_pages = True
         self.pause()
-
-    def flash_changed(self) -> None:
-        self._stale_code = True
 
     def ram_changed(self, address: int, size_bytes: int) -> None:
         """Something other than the core has written RAM."""
@@ -258,7 +254,7 @@ class Engine:
             self._unicorn.ctl_set_exits(list(exits))
             self._exits = exits
 
-        if self._stale_code:
+        if shared.flash.changed:
             self._drop_flash_translations()
         for start, end in self._stale_ranges:
             memory = self.memory_at(end - 4)
@@ -274,7 +270,7 @@ class Engine:
         for memory in self.memories:
             if memory.kind == RegionKind.FLASH:
                 self._stale_ranges.append((memory.start, memory.start + len(memory.contents)))
-        self._stale_code = False
+        self.shared.flash.changed = False
 
     def _watch_instructions(self, watching: bool) -> None:
         if self._instruction_hook is None:

@@ -105,6 +105,10 @@ class SdramTiming(ctypes.Structure):
     )
 
 
+class Flash(ctypes.Structure):
+    _fields_ = _fields(c_uint32, "access_control control status is_plain programmed_bytes changed")
+
+
 class Shared(ctypes.Structure):
     _fields_ = (
         *_fields(c_void_p, "engine read_register write_register stop control"),
@@ -115,9 +119,10 @@ class Shared(ctypes.Structure):
         *_fields(c_uint32, "pc exit trap fault_address fault_is_store slept cut_short"),
         *_fields(c_uint32, "exact watching_instructions guarded interrupt_masked"),
         *_fields(c_uint32, "trap_unaligned trap_divide counter_running counter_offset"),
-        *_fields(c_uint32, "generation flash_control mpu_control mpu_splits_pages"),
+        *_fields(c_uint32, "generation mpu_control mpu_splits_pages"),
         *_fields(c_uint32, "watchpoints_set watchpoints_hit"),
         *_fields(c_uint32, "measuring frame samples_used profile_full"),
+        ("flash", Flash),
         ("sdram", SdramTiming),
         ("mpu", MpuRegion * 8),
         ("watchpoints", Watchpoint * 4),

@@ -77,7 +77,7 @@ class VirtualProbe(DebugProbe):
         self._transfers = 0
         self._asleep = faults.asleep
         if self._chip:
-            self._chip.flash.programmed_bytes = 0
+            self._chip.flash.state.programmed_bytes = 0
             self._chip.inject(faults)
 
     def open(self) -> None:
@@ -195,7 +195,7 @@ class VirtualProbe(DebugProbe):
             raise exceptions.ProbeError("the virtual probe is not open")
         for count, limit in (
             (self._transfers, faults.unplug_after_transfers),
-            (chip.flash.programmed_bytes, faults.unplug_after_programmed_bytes),
+            (chip.flash.state.programmed_bytes, faults.unplug_after_programmed_bytes),
         ):
             if limit is not None and count >= limit:
                 raise exceptions.ProbeDisconnected("the probe was unplugged")

@@ -1,7 +1,16 @@
-/* The core's way to the device registers, which Python models. */
+/* The core's way to the device registers, which Python models.
+ *
+ * What firmware does in its tightest loops is answered here: reading the cycle counter, polling a
+ * register that has not changed, and programming flash word by word.
+ */
 #include "machine.h"
 
 #define DWT_CYCCNT 0xE0001004u
+#define FLASH_SR 0x40023C0Cu
+#define FLASH_CR 0x40023C10u
+#define CR_PG 0x001u
+#define CR_PSIZE 0x300u
+#define CR_WORDS 0x200u
 
 typedef struct {
     Machine *machine;
@@ -27,6 +36,24 @@ static void locate(Machine *m, uint32_t address, unsigned access) {
     shared->now_instructions = shared->instructions - (uint64_t)(block->last - i);
 }
 
+/* Carry out a write, if it is one of those that program a word when nothing is amiss. */
+static bool programs_flash(Machine *m, uint32_t address, uint32_t value) {
+    Flash *flash = &m->shared.flash;
+    const Region *region = &m->shared.regions[0];
+
+    if (address == FLASH_CR && !((flash->control | value) & ~(CR_PG | CR_PSIZE))) {
+        flash->control = value;
+        return true;
+    }
+    if (address - region->start >= region->size_bytes || !flash->is_plain ||
+        flash->control != (CR_PG | CR_WORDS))
+        return false;
+    *(uint32_t *)(region->bytes + (address - region->start)) &= value;
+    flash->programmed_bytes += 4;
+    flash->changed = true;
+    return true;
+}
+
 EXPORT uint64_t on_device_read(void *engine, uint64_t offset, unsigned size_bytes, Window *window) {
     Machine *m = window->machine;
     Shared *shared = &m->shared;
@@ -37,6 +64,8 @@ EXPORT uint64_t on_device_read(void *engine, uint64_t offset, unsigned size_byte
         m->polls++;
         return m->steady_value;
     }
+    if ((address == FLASH_CR || address == FLASH_SR) && size_bytes == 4)
+        return address == FLASH_CR ? shared->flash.control : shared->flash.status;
     locate(m, address, LOADS);
     if (address == DWT_CYCCNT && shared->counter_running) {
         m->timer_reads++;
@@ -69,5 +98,6 @@ EXPORT void on_device_write(void *engine, uint64_t offset, unsigned size_bytes, 
 
     locate(m, address, STORES);
     m->steady_size = 0;
-    m->shared.write_device(address, size_bytes, (uint32_t)value);
+    if (size_bytes != 4 || !programs_flash(m, address, (uint32_t)value))
+        m->shared.write_device(address, size_bytes, (uint32_t)value);
 }

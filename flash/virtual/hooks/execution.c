@@ -73,10 +73,11 @@ static enum Exit reason_to_pause(Machine *m, Block *block) {
     }
     if (block->flags & shared->guarded)
         return EXIT_GUARDED;
-    if (shared->cycles >= m->wait.look_at && waits_for_ever(m, block))
+    bool stepping = shared->instruction_limit != NEVER;
+    if (!stepping && shared->cycles >= m->wait.look_at && waits_for_ever(m, block))
         return EXIT_IDLE;
 
-    bool every_block = shared->interrupt_masked || shared->instruction_limit != NEVER;
+    bool every_block = shared->interrupt_masked || stepping;
     uint64_t next = m->wait.look_at < shared->deadline ? m->wait.look_at : shared->deadline;
     shared->attention = every_block ? 0 : next;
     return EXIT_NONE;

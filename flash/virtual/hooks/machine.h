@@ -133,6 +133,13 @@ typedef struct {
     uint32_t slowdown_q8; /* 256 / the share of the SDRAM's time that scan-out leaves free */
 } SdramTiming;
 
+/* The flash controller's state, as far as programming a word needs it. */
+typedef struct {
+    uint32_t access_control, control, status; /* FLASH_ACR, FLASH_CR and FLASH_SR */
+    uint32_t is_plain;                        /* nothing is protected or stuck */
+    uint32_t programmed_bytes, changed;
+} Flash;
+
 #define REGIONS 16
 #define MPU_REGIONS 8
 #define WATCHPOINTS 4
@@ -162,15 +169,15 @@ typedef struct {
     uint32_t trap_unaligned, trap_divide;
     uint32_t counter_running, counter_offset; /* DWT_CYCCNT */
     uint32_t generation;
-    uint32_t flash_control; /* FLASH_ACR */
     uint32_t mpu_control, mpu_splits_pages;
     uint32_t watchpoints_set, watchpoints_hit;
     uint32_t measuring, frame, samples_used, profile_full;
 
+    Flash flash;
     SdramTiming sdram;
     MpuRegion mpu[MPU_REGIONS];
     Watchpoint watchpoints[WATCHPOINTS];
-    Region regions[REGIONS];
+    Region regions[REGIONS]; /* the flash is first, and one of no size ends them */
 } Shared;
 
 enum Volatility {

@@ -36,7 +36,7 @@ static bool look_up(MemoryState *state, CacheLine *cache, unsigned lines, uint32
 
 static uint32_t fetch_line(Machine *m, uint32_t line, uint64_t now) {
     MemoryState *state = &m->memory;
-    uint32_t control = m->shared.flash_control;
+    uint32_t control = m->shared.flash.access_control;
     uint32_t stall = control & ACR_LATENCY;
     uint8_t *hint = &state->code_hint[line % sizeof state->code_hint];
 
@@ -52,7 +52,7 @@ static uint32_t fetch_line(Machine *m, uint32_t line, uint64_t now) {
 
 static uint32_t read_flash(Machine *m, uint32_t address) {
     MemoryState *state = &m->memory;
-    uint32_t control = m->shared.flash_control;
+    uint32_t control = m->shared.flash.access_control;
     uint8_t slot = 0;
 
     if ((control & ACR_DCEN) && look_up(state, state->data, DATA_LINES, address / LINE_BYTES, &slot))

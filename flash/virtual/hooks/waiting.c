@@ -47,12 +47,12 @@ static bool compare_registers(Machine *m) {
     return changed;
 }
 
-/* Skip up to `cycles` in whole turns, leaving one turn before the next event. */
+/* Skip up to `cycles` in whole turns, leaving one turn before the deadline. Gives the turns. */
 static uint64_t skip(Machine *m, uint64_t cycles) {
     Shared *shared = &m->shared;
     uint64_t turn_cycles = shared->cycles - m->wait.cycles;
     uint64_t turn_instructions = shared->instructions - m->wait.instructions;
-    uint64_t room = shared->next_event - shared->cycles;
+    uint64_t room = shared->deadline - shared->cycles;
 
     if (room <= turn_cycles)
         return 0;

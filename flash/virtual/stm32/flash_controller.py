@@ -55,17 +55,16 @@ class FlashController(Peripheral):
         0x04: ("KEYR", 0),
         0x08: ("OPTKEYR", 0),
         0x0C: ("SR", 0),
-        0x10: ("CR", CR_LOCK),
+        0x10: ("CR", 0),
         0x14: ("OPTCR", FACTORY_OPTIONS[0]),
         0x18: ("OPTCR1", FACTORY_OPTIONS[1]),
     }
-    CLEARED_BY_ONES = ("SR",)
 
     def __init__(self, chip: Chip, memory: Memory) -> None:
         super().__init__(chip, "FLASH", 0x4002_3C00)
         self.contents = memory.contents
         self.option_bytes = FACTORY_OPTIONS
-        self.programmed_bytes = 0
+        self.state = chip.engine.shared.flash  # which the hooks share
         self._start = memory.start
         self._sectors = {
             _sector_number(sector.start): sector for sector in chip.board.flash.sectors
@@ -76,6 +75,7 @@ class FlashController(Peripheral):
         super().reset()
         self._keys_seen = self._option_keys_seen = 0
         self._load_options()
+        self.state.control, self.state.status = CR_LOCK, 0
         self.write_ACR(0)
 
     def inject(
@@ -108,14 +108,15 @@ class FlashController(Peripheral):
     def contents_changed(self) -> None:
         for address in self._stuck_cells:
             self.contents[address - self._start] = 0
-        self.chip.engine.flash_changed()
+        self.state.changed = True
+        self.state.is_plain = self.option_bytes == FACTORY_OPTIONS and not self._stuck_cells
 
     def program(self, address: int, size_bytes: int, value: int, by_core: bool) -> None:
         """A store to an address in flash."""
-        control = self.values["CR"]
+        control = self.state.control
         offset = address - self._start if address >= FLASH_START else address  # or its alias
         if not control & CR_PG:
-            self.values["SR"] |= SR_PGSERR
+            self.state.status |= SR_PGSERR
             if by_core:
                 self.chip.tolerate(
                     "a write to flash without FLASH_CR.PG",
@@ -123,26 +124,26 @@ class FlashController(Peripheral):
                     "as through a null pointer or to a constant",
                 )
         elif size_bytes != 1 << field(control, 8, 2):
-            self.values["SR"] |= SR_PGPERR
+            self.state.status |= SR_PGPERR
         elif self._is_protected(_sector_number(self._start + offset)):
-            self.values["SR"] |= SR_WRPERR
+            self.state.status |= SR_WRPERR
         else:
             cells = slice(offset, offset + size_bytes)  # programming only clears bits
             value &= int.from_bytes(self.contents[cells], "little")
             self.contents[cells] = value.to_bytes(size_bytes, "little")
-            self.programmed_bytes += size_bytes
+            self.state.programmed_bytes += size_bytes
             self._finish()
 
     def write_ACR(self, value: int) -> None:
-        self.values["ACR"] = self.chip.engine.shared.flash_control = value & 0x1F0F
+        self.values["ACR"] = self.state.access_control = value & 0x1F0F
         self.check_clock(self.timeline.clock_hz)
 
     def write_KEYR(self, value: int) -> None:
-        if not self.values["CR"] & CR_LOCK:
+        if not self.state.control & CR_LOCK:
             return
         self._keys_seen = self._next_key(KEYS, self._keys_seen, value)
         if self._keys_seen == 0:
-            self.values["CR"] &= ~CR_LOCK
+            self.state.control &= ~CR_LOCK
 
     def write_OPTKEYR(self, value: int) -> None:
         if not self.values["OPTCR"] & OPTLOCK:
@@ -151,10 +152,23 @@ class FlashController(Peripheral):
         if self._option_keys_seen == 0:
             self.values["OPTCR"] &= ~OPTLOCK
 
+    def read_SR(self) -> int:
+        return int(self.state.status)
+
+    def write_SR(self, value: int) -> None:
+        self.state.status &= ~value
+
+    def read_CR(self) -> int:
+        return int(self.state.control)
+
+    def write(self, offset: int, value: int, lanes: int) -> None:
+        self.values["CR"] = self.state.control  # for a write of only some of its bytes
+        super().write(offset, value, lanes)
+
     def write_CR(self, value: int) -> None:
-        if self.values["CR"] & CR_LOCK:
+        if self.state.control & CR_LOCK:
             return
-        self.values["CR"] = value & ~CR_STRT
+        self.state.control = value & ~CR_STRT
         if value & CR_STRT:
             self._erase(self._sectors_chosen(value))
 
@@ -186,8 +200,6 @@ class FlashController(Peripheral):
         raise BusError
 
     def _is_protected(self, sector: int) -> bool:
-        if self.option_bytes == FACTORY_OPTIONS:
-            return False
         if self.read_protection and self.chip.debug.enabled:
             return True
         bank, index = divmod(sector, SECTORS_IN_BANK)
@@ -203,7 +215,7 @@ class FlashController(Peripheral):
 
     def _erase(self, numbers: list[int]) -> None:
         if not numbers or any(map(self._is_protected, numbers)):
-            self.values["SR"] |= SR_WRPERR
+            self.state.status |= SR_WRPERR
             return
         for number in numbers:
             sector = self._sectors[number]
@@ -212,6 +224,6 @@ class FlashController(Peripheral):
         self._finish()
 
     def _finish(self) -> None:
-        if self.values["CR"] & CR_EOPIE:
-            self.values["SR"] |= SR_EOP
+        if self.state.control & CR_EOPIE:
+            self.state.status |= SR_EOP
         self.contents_changed()

@@ -35,10 +35,11 @@ class Power(Peripheral):
         if self._overdrive_above_hz is None:  # such chips have one bit of scale
             limit_hz = core_hz if scale else 144e6
         elif core_hz > self._overdrive_above_hz and not overdriven:
-            raise Stop(
-                f"the core is clocked at {megahertz(core_hz)} without over-drive, which it needs "
-                f"above {megahertz(self._overdrive_above_hz)} (PWR_CR.ODEN, then ODSWEN)"
-            )
+            # Out of specification, but TinyGo's runtime does it.
+            problem = f"the core is clocked at {megahertz(core_hz)} without over-drive"
+            limit = megahertz(self._overdrive_above_hz)
+            self.chip.tolerate(problem, f"{problem} (PWR_CR.ODEN, ODSWEN), which it needs above {limit}")
+            return
         else:
             limit_hz = (120e6, 120e6, 168e6 if overdriven else 144e6, core_hz)[scale]
         if core_hz > limit_hz:

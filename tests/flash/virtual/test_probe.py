@@ -25,7 +25,9 @@ DATA = random.Random(1).randbytes(3000)
 COUNTER = """
 #include "bare.h"
 volatile uint32_t count, watched;
-NAKED void choose(void) { __asm__("cmp r0, r0; itee eq; moveq r1, #1; movne r1, #2; movne r1, #3; bx lr"); }
+NAKED void choose(void) {
+    __asm__("cmp r0, r0; itee eq; moveq r1, #1; movne r1, #2; movne r1, #3; bx lr");
+}
 void main(void) {
     for (count = 0; count < 1000; count++) __asm__ volatile("bl choose" ::: "r1", "lr", "cc");
     watched = 1;

@@ -48,6 +48,14 @@ def test_a_countdown_is_skipped_without_changing_a_count(chip):
     assert counts_of(chip, "countdown", turns) == (3 * turns - 1 + 3, 2 * turns + 1)
 
 
+def test_a_skip_does_not_pass_the_end_of_a_run(chip):
+    before = chip.cycles
+    chip.registers["r0"], chip.registers["pc"] = 100_000, chip.address_of("countdown")
+    with pytest.raises(TargetError, match="still running"):
+        chip.run(max_cycles=9000)
+    assert (chip.cycles - before, chip.registers["r0"]) == (9000, 97_000)
+
+
 @pytest.mark.parametrize("function", ["spin_for_ticks", "sleep_for_ticks"])
 def test_waiting_for_an_interrupt_takes_the_boards_time(chip, function):
     cycles, _ = counts_of(chip, function, 500, 16_000_000)
