@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # The numbers that Unicorn gives its interrupt hook.
 TRAP_SVC = 2
+TRAP_DATA_ABORT = 4
 TRAP_BKPT = 7
 TRAP_EXCEPTION_RETURN = 8
 
@@ -133,6 +134,8 @@ class Cpu:
             self.exceptions.leave(self.registers["pc"] | self.registers.thumb)
             sleeps_on_exit = self._control["SCR"] & scb.SCR_SLEEPONEXIT
             self.sleeping = bool(sleeps_on_exit) and not self.registers["ipsr"]
+        elif number == TRAP_DATA_ABORT:  # Unicorn checks the alignment of LDREX and STREX itself
+            self._handle(Exit.UNALIGNED)
         else:  # such as an instruction for a coprocessor that is not there
             self._handle(Exit.UNDEFINED)
 

@@ -178,6 +178,10 @@ static void decode_load_or_store(Instruction *i, unsigned first, unsigned second
     unsigned unit_bytes = 1u << field(first, 5, 2);
     bool loads = field(first, 4, 1), wide_offset = field(first, 7, 1);
 
+    if (!loads && (field(first, 8, 1) || base == PC)) {
+        i->flags |= LACKING; /* NEON's loads and stores, and a store relative to the PC */
+        return;
+    }
     if (loads && target == PC && unit_bytes < 4)
         return; /* PLD and PLI do nothing here */
     if (wide_offset) {

@@ -112,9 +112,9 @@ EXPORT void on_block(void *engine, uint64_t address, uint32_t size_bytes, Machin
     enter_block(m, block);
 }
 
-static void fault(Machine *m, const Instruction *i, enum Exit reason) {
+static void fault(Machine *m, const Instruction *i, enum Exit reason, uint32_t address) {
     m->shared.exit = reason;
-    m->shared.pc = i->address;
+    m->shared.fault_address = address;
     m->shared.fault_is_store = (i->flags & STORES) != 0;
     request_exit(m, reason);
     /* Unicorn ignores a stop inside an IT block, but it does stop where a page is refused. */
@@ -173,13 +173,13 @@ EXPORT void on_instruction(void *engine, uint64_t address, uint32_t size_bytes, 
         uint32_t target = effective_address(m, i);
         enum Exit reason = check_access(m, i, target);
         if (reason)
-            fault(m, i, reason);
+            fault(m, i, reason, target);
         else if (shared->exact)
             shared->cycles += access_stall(m, i, target);
     } else if (i->kind == DIVIDE) {
         uint32_t dividend = read_register(m, i->base), divisor = read_register(m, i->index);
         if (divisor == 0 && shared->trap_divide)
-            fault(m, i, EXIT_DIVIDE_BY_ZERO);
+            fault(m, i, EXIT_DIVIDE_BY_ZERO, 0);
         else if (shared->exact)
             shared->cycles += (int64_t)divide_cycles(dividend, divisor, i->flags & SIGNED) -
                               TYPICAL_DIVIDE_CYCLES;
@@ -193,6 +193,17 @@ EXPORT void on_trap(void *engine, uint32_t number, Machine *m) {
     request_exit(m, EXIT_TRAP);
 }
 
+static void find_fault_address(Machine *m, const Instruction *i) {
+    Shared *shared = &m->shared;
+    uint32_t address = effective_address(m, i);
+
+    /* An access that runs into a refused page faults at the start of that page. */
+    if (shared->exit == EXIT_TRAP || address - shared->fault_address < PAGE_BYTES) {
+        shared->fault_address = address;
+        shared->fault_is_store = (i->flags & STORES) != 0;
+    }
+}
+
 /* Put the counts right after Unicorn has returned with the core at `pc`. */
 EXPORT void end_run(Machine *m, uint32_t pc) {
     Shared *shared = &m->shared;
@@ -204,8 +215,8 @@ EXPORT void end_run(Machine *m, uint32_t pc) {
         const Instruction *i = block->first;
         while (i->address < pc && i < block->last)
             i++;
-        if (i->flags & (LOADS | STORES))
-            shared->fault_address = effective_address(m, i);
+        if (!m->memory_closed && (i->flags & (LOADS | STORES)))
+            find_fault_address(m, i);
         shared->cycles = start_of(m, i);
         shared->instructions -= (uint64_t)(block->last + 1 - i);
         m->fell_from = i == block->first ? NULL : i - 1;

@@ -158,7 +158,7 @@ typedef struct {
     uint64_t now_cycles, now_instructions; /* to the instruction that is reaching a device */
     uint64_t deadline, next_event, instruction_limit;
     uint64_t attention; /* the block hook looks at nothing else until this cycle */
-    uint32_t pc;        /* of the instruction that is reaching a device, or that faulted */
+    uint32_t pc;        /* of the instruction that is reaching a device */
 
     uint32_t exit, trap, fault_address, fault_is_store;
     uint32_t slept;     /* the run ended after a WFI */

@@ -67,11 +67,11 @@ EXPORT unsigned allowed_accesses(const Machine *m, uint32_t address) {
     return is_device_by_default(address) ? RW : RW | EXECUTES;
 }
 
-static bool refuse(Machine *m, enum Exit reason, bool stores) {
-    if (m->shared.exit < EXIT_NOT_EXECUTABLE) {
+static bool refuse(Machine *m, enum Exit reason, uint32_t page, bool stores) {
+    if (m->shared.exit < EXIT_NOT_EXECUTABLE) { /* else a fault is already on its way */
         m->shared.exit = reason;
         m->shared.fault_is_store = stores;
-        m->shared.pc = read_special(m, UC_ARM_REG_PC);
+        m->shared.fault_address = page; /* end_run finds the address within it */
     }
     return false;
 }
@@ -91,9 +91,9 @@ EXPORT bool on_page_miss(void *engine, uint64_t page, int access, TlbEntry *entr
     if (!m->shared.mpu_splits_pages) /* else the instruction hook asks for each access */
         accesses = allowed_accesses(m, (uint32_t)page);
     if (m->memory_closed || !(accesses & (stores ? STORES : LOADS)))
-        return refuse(m, EXIT_PROTECTED, stores);
+        return refuse(m, EXIT_PROTECTED, (uint32_t)page, stores);
     if (!region || !region->ready || (page >= ITM_END && !is_privileged(m)))
-        return refuse(m, EXIT_NO_MEMORY, stores);
+        return refuse(m, EXIT_NO_MEMORY, (uint32_t)page, stores);
 
     entry->permissions = UC_PROT_READ | (accesses & STORES ? UC_PROT_WRITE : 0);
     if (region->kind == REGION_FLASH && stores) {

@@ -38,7 +38,9 @@ class Power(Peripheral):
             # Out of specification, but TinyGo's runtime does it.
             problem = f"the core is clocked at {megahertz(core_hz)} without over-drive"
             limit = megahertz(self._overdrive_above_hz)
-            self.chip.tolerate(problem, f"{problem} (PWR_CR.ODEN, ODSWEN), which it needs above {limit}")
+            self.chip.tolerate(
+                problem, f"{problem} (PWR_CR.ODEN, ODSWEN), which it needs above {limit}"
+            )
             return
         else:
             limit_hz = (120e6, 120e6, 168e6 if overdriven else 144e6, core_hz)[scale]

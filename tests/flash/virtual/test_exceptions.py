@@ -1,5 +1,8 @@
 """Faults and interrupts, with QEMU's Cortex-M4 as the reference."""
 
+import os
+import random
+
 import pytest
 
 from fwkit.flash.errors import TargetError
@@ -33,6 +36,34 @@ def test_only_alignment_goes_unchecked_without_exact_memory(faults):
     assert actual.keys() == expected.keys()
     different = [name for name in expected if actual[name] != expected[name]]
     assert all(name.startswith("unaligned_") for name in different)
+
+
+def random_encodings(seed):
+    """Wide encodings, with more than their share of FPU and system instructions."""
+    generator = random.Random(seed)
+    for _ in range(2000):
+        first, second = generator.randrange(0xE800, 0x10000), generator.getrandbits(16)
+        if first & 0xEC00 == 0xEC00:
+            second = second & 0xF1FF | 0x0A00
+        elif first & 0xF800 == 0xF000 and generator.random() < 0.5:
+            first, second = 0xF380 | first & 0x7F, 0x8000 | second & 0x0FFF
+        is_wfi = (first >> 4, second & 0xD0FF) == (0xF3A, 0x8003)
+        is_unpredictable = first >> 9 == 0x75 and second >> 8 & 15 in (13, 15)  # sets SP or PC
+        if not (is_wfi or is_unpredictable):
+            yield first << 16 | second
+
+
+@pytest.mark.parametrize("seed", range(30 if os.environ.get("FWKIT_THOROUGH") else 1))
+def test_the_same_encodings_are_undefined_as_on_qemu(tmp_path, seed):
+    encodings = [hex(encoding) for encoding in random_encodings(seed)]
+    table = f"const unsigned encodings[] = {{{', '.join(encodings)}}};"
+    table += f"const unsigned encoding_count = {len(encodings)};"
+    elf = build(tmp_path, "encodings.c", text=table)
+    expected = dict(zip(encodings, log_on_qemu(elf), strict=True))
+    chip = boot(elf, lenient=True)
+    chip.run(until="finish")
+    assert dict(zip(encodings, log_of(chip), strict=True)) == expected
+    assert set(expected.values()) == {"U", "."}
 
 
 @pytest.mark.parametrize("exact_memory", [False, True])

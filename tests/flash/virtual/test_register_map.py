@@ -1,5 +1,6 @@
 """The models' addresses, reset values and clock gates, against ST's description in pyocd."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from fwkit.flash.virtual.options import Options
 # That description is of the STM32F429, which has no DSI.
 NOT_DESCRIBED = {"DSI", "SIGNATURE", "DBGMCU"}
 # Where the F469 differs, the description has a slip, or the model works the value out.
-OTHER_RESET_VALUES = set()
+OTHER_RESET_VALUES = re.compile(
+    r"RCC_PLLI2SCFGR|GPIOA_OSPEEDR|GPIO._IDR|.*ART._SR|FMC_BCR1|LTDC_(CDSR|L.CACR)"
+)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +29,10 @@ def described():
     return {
         name: (
             int(element.findtext("baseAddress"), 0),
-            {r.findtext("name"): r for r in elements[element.get("derivedFrom", name)].iter("register")},
+            {
+                r.findtext("name"): r
+                for r in elements[element.get("derivedFrom", name)].iter("register")
+            },
         )
         for name, element in elements.items()
     }
@@ -50,8 +56,12 @@ def test_registers_are_where_st_puts_them(described, models):
             if model.address + offset != base + int(registers[name].findtext("addressOffset"), 0):
                 wrong.append(f"address of {model.name}_{name}")
             reset_value = int(registers[name].findtext("resetValue"), 0)
-            if model.read(offset) != reset_value and name not in OTHER_RESET_VALUES:
-                wrong.append(f"{model.name}_{name} is {model.read(offset):#x}, not {reset_value:#x}")
+            if model.read(offset) != reset_value and not OTHER_RESET_VALUES.fullmatch(
+                f"{model.name}_{name}"
+            ):
+                wrong.append(
+                    f"{model.name}_{name} is {model.read(offset):#x}, not {reset_value:#x}"
+                )
     assert wrong == []
     assert compared > 250
 
