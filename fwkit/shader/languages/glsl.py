@@ -17,24 +17,34 @@ from fwkit.errors import MalformedShaderError, ShaderError, UnsupportedShaderErr
 from fwkit.shader import cache
 from fwkit.shader.languages.module import Module, read_source, run_compiler
 
-_COMMENT = re.compile(r'^[ \t]*#[ \t]*include[^\n]*?[">](?=\s|/)|(//[^\n]*|/\*.*?\*/)', re.S | re.M)
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.MULTILINE)
-_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
-_CONDITION = re.compile(r"^[ \t]*#[ \t]*if", re.MULTILINE)
-_VERSION = re.compile(r"^[ \t]*#[ \t]*version\b[^\n]*\n", re.MULTILINE)
+# Comments match too, so that what looks like a directive inside one is passed over.
+_DIRECTIVE = re.compile(
+    r"""//(?:\\\n|[^\n])* | /\*.*?(?:\*/|\Z) | ^[ \t]*\#[ \t]*(?:
+        include[ \t]*(?:"(?P<quoted>[^"\n]+)"|<(?P<bracketed>[^>\n]+)>)
+        | (?P<once>pragma[ \t]+once\b)
+        | (?P<version>version\b[^\n]*\n))""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
 _GRAPHICS = {"vertex": r"\bgl_Position\b", "fragment": r"\bgl_Frag(Coord|Color|Depth)\b"}
 _DIAGNOSTIC = re.compile(r"(ERROR|WARNING): (?:(.*?):(\d+): )?(?:'(.*?)' : )?(.*)")
 _NOISE = re.compile(r"compilation terminated|compilation errors|missing #endif|^\s*$")
-_MAX_INCLUDE_DEPTH = 200
+_MAX_INCLUDE_DEPTH = 100
 
-
-def _without_comments(text: str) -> str:
-    """Keeps every line where it was."""
-
-    def blank(found: re.Match[str]) -> str:
-        return found[0] if found[1] is None else " " + "\n" * found[1].count("\n")
-
-    return _COMMENT.sub(blank, text)
+# A header may be entered again while it is open, since its guard may then end the cycle. Once
+# more is an error here, where glslang would go on for ever.
+_REENTERED = """\
+#if defined(FWKIT_REOPENED_{number})
+#line 1 "{name}"
+#error "{name} includes itself"
+#elif defined(FWKIT_OPEN_{number})
+#define FWKIT_REOPENED_{number}
+{text}#undef FWKIT_REOPENED_{number}
+#else
+#define FWKIT_OPEN_{number}
+{text}#undef FWKIT_OPEN_{number}
+#endif
+"""
+_ONCE = "#ifndef FWKIT_ONCE_{number}\n#define FWKIT_ONCE_{number}\n{text}#endif\n"
 
 
 class _Sources:
@@ -45,53 +55,63 @@ class _Sources:
         self.paths: list[Path] = []
         self.texts: list[str] = []
         self.numbers: dict[Path, int] = {}
+        self.once: set[int] = set()
+        self.reentered: set[int] = set()
         self._add(source, ())
 
     def _add(self, path: Path, includers: tuple[int, ...]) -> int:
         number = self.numbers[path.resolve()] = len(self.paths)
-        text = _without_comments(read_source(path) + "\n")
         self.paths.append(path)
-        self.texts.append(text)
-        self.texts[number] = _INCLUDE.sub(lambda at: self._include(at, (*includers, number)), text)
+        self.texts.append("")
+        chain, text = (*includers, number), read_source(path) + "\n"
+        self.texts[number] = _DIRECTIVE.sub(lambda found: self._rewrite(found, chain), text)
         return number
 
-    def _include(self, directive: re.Match[str], chain: tuple[int, ...]) -> str:
-        quoted, bracketed = directive.groups()
-        name = (quoted or bracketed).replace("\\", "/")
-        beside = [self.paths[chain[-1]].parent] if quoted else []
-        candidates = (folder / name for folder in (*beside, *self.include_directories))
+    def _rewrite(self, directive: re.Match[str], chain: tuple[int, ...]) -> str:
+        if directive["once"]:
+            self.once.add(chain[-1])
+            return ""
+        if directive["quoted"]:
+            beside = self.paths[chain[-1]].parent
+            return self._include(directive["quoted"], [beside, *self.include_directories], chain)
+        if directive["bracketed"]:
+            return self._include(directive["bracketed"], self.include_directories, chain)
+        return directive[0]
+
+    def _include(self, name: str, folders: Sequence[Path], chain: tuple[int, ...]) -> str:
+        candidates = (folder / name.replace("\\", "/") for folder in folders)
         found = next((candidate for candidate in candidates if candidate.is_file()), None)
         if found is None:
             return f'#error "cannot find {_as_string(name)} to include; give its folder with -I"'
         if len(chain) > _MAX_INCLUDE_DEPTH:
             return f'#error "includes are nested more than {_MAX_INCLUDE_DEPTH} deep"'
         number = self.numbers.get(found.resolve())
+        if number == 0:
+            return f'#error "{_as_string(name)} includes itself"'
         if number is None:
             number = self._add(found, chain)
-        elif number in chain and not any(map(self._is_guarded, chain[chain.index(number) :])):
-            return f'#error "{_as_string(name)} includes itself"'
+        elif number in chain:
+            self.reentered.add(number)
         return f'#include "{number}.glsl"'
-
-    def _is_guarded(self, number: int) -> bool:
-        return bool(_ONCE.search(self.texts[number]) or _CONDITION.search(self.texts[number]))
 
     def copy(self, number: int) -> str:
         """The text for glslang, in which #line gives back the file's own name."""
         text, name = self.texts[number], _as_string(str(self.paths[number]))
         if number > 0:
-            named = f'#line 1 "{name}"\n{_ONCE.sub("", text)}'
-            if not _ONCE.search(text):
-                return named
-            return f"#ifndef FWKIT_ONCE_{number}\n#define FWKIT_ONCE_{number}\n{named}#endif\n"
-        version = _VERSION.search(text)
-        if version is None:
+            text = f'#line 1 "{name}"\n{text}'
+            if number in self.once:
+                return _ONCE.format(number=number, text=text)
+            if number in self.reentered:
+                return _REENTERED.format(number=number, name=name, text=text)
+            return text
+        end = next((found.end() for found in _DIRECTIVE.finditer(text) if found["version"]), None)
+        if end is None:
             raise MalformedShaderError(
                 f"{name}:1: error: there is no #version line\n  hint: start with #version 450"
             )
-        head, rest = text[: version.end()], text[version.end() :]
-        line = head.count("\n") + 1
+        line = text.count("\n", 0, end) + 1
         extension = "#extension GL_GOOGLE_include_directive : enable"
-        return f'{head}{extension}\n#line {line} "{name}"\n{rest}'
+        return f'{text[:end]}{extension}\n#line {line} "{name}"\n{text[end:]}'
 
 
 def _as_string(name: str) -> str:
@@ -155,7 +175,7 @@ def load(
     command += [f"-D{name}={value}" for name, value in defines.items()]
     command += ["-g"] if lines else []
 
-    digest = cache.checksum(sources.texts, dict(defines))
+    digest = cache.checksum(sources.texts, sorted(sources.once), dict(defines))
     key = cache.checksum(digest, sources.paths, command, cache.stamp(Path(glslang)))
     spirv, warnings = cache.remember(
         key, tuple[bytes, tuple[str, ...]], lambda: _run_glslang(command, sources)

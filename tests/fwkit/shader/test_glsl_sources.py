@@ -71,11 +71,15 @@ def test_windows_files_give_the_same_object():
     files = {"a.comp": SHADER, "size.glsl": "#define SIZE \\\n  8\n"}
     write(files)
     for name, text in files.items():
-        saved = b"\xef\xbb\xbf" + text.replace("comment", "caf\xe9").encode("latin-1")
-        saved = saved.replace(b"\n", b"\r\n")
+        saved = text.replace("\n", "\r\n").encode("utf-8-sig")
         write({f"Mes Documents \xe9/{name.replace('.comp', '.COMP')}": saved})
     plain = compile_shader("a.comp", CORE)
     assert compile_shader("Mes Documents \xe9/a.COMP", CORE).contents == plain.contents
+
+
+def test_comments_may_be_latin_1_and_lie_inside_a_macro():
+    write({"a.comp": SHADER, "size.glsl": b"#define SIZE 1 /* caf\xe9\n*/ + 2\n"})
+    assert size_of("a.comp") == 3
 
 
 def test_error_names_the_included_file_and_line():
@@ -94,7 +98,10 @@ def test_lines_are_right_after_comments_and_includes():
     ("files", "expected"),
     [
         ({"a.comp": SHADER}, "a.comp:3: error: cannot find size.glsl to include"),
-        ({"a.comp": SHADER, "size.glsl": '#include "size.glsl"'}, "size.glsl includes itself"),
+        (
+            {"a.comp": SHADER, "size.glsl": '#if 1\n#include "size.glsl"\n#endif'},
+            "size.glsl includes itself",
+        ),
         ({"a.comp": SHADER.encode("utf-16")}, "a.comp: error: this is binary or UTF-16"),
         ({"a.comp": ""}, "a.comp:1: error: there is no #version line"),
         ({"a.comp": "#version 450\n"}, "a.comp: error: Linking compute stage: Missing entry point"),
