@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	@mkdir -p build
 	"$(BIN)/fwkit" profile --board stm32f469disco --probe virtual --screenshot build/demo.png
 
-test: $(VENV)/.installed-test
+test: $(VENV)/.installed-test build/STM32F46_79x.svd
 	.ci/system-packages
 	$(MAKE) lint typecheck
 	"$(BIN)/python" -m pytest -n auto
@@ -37,6 +37,13 @@ $(VENV)/.installed-test: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	"$(BIN)/python" -m pip install --editable '.[test]'
 	@touch $(VENV)/.installed $@
+
+# ST's description of the chip's registers, which a test holds board support against. Its package
+# unpacks to 800 MB, so only this file is taken out.
+build/STM32F46_79x.svd: | $(VENV)/.installed-test
+	"$(BIN)/python" -m pip download --quiet --no-deps cmsis-svd==0.4 --dest build
+	tar -xzOf build/cmsis-svd-0.4.tar.gz cmsis-svd-0.4/cmsis_svd/data/STMicro/$(@F) > $@.part
+	mv $@.part $@
 
 clean:
 	rm -rf build

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fwkit.boards.board import Board
-from fwkit.boards.flags import clang_flags
 from fwkit.embed import embed
 from fwkit.export.folder import Files
 from fwkit.export.layouts import Argument, Dispatch, describe
 from fwkit.export.parts import Parts, stored_sources, template
 from fwkit.shader.compile import CompiledShader
-from fwkit.toolchain import zig
+from fwkit.toolchain import Toolchain, zig
 
 # The builder's calls that take nothing but Q16.16 numbers: what each does, and its parameters.
 BUILDER_CALLS = {
@@ -154,16 +153,15 @@ def _dispatch_function(dispatch: Dispatch) -> str:
 
 def chip_object(parts: Parts, calls: Calls, board: Board) -> bytes:
     """All of the C and the shaders as one object, from which a linker drops what is unused."""
-    objects = {f"{each.name}_shader.o": each.contents for each in parts.compile_shaders(board)}
-    names = [name for name in calls.sources if name.endswith(".c")]
-    flags = [*clang_flags(board), "-O2", "-std=c99", "-ffreestanding", "-fno-unwind-tables"]
+    toolchain = Toolchain(board)
+    shaders = {f"{each.name}_shader.o": each.contents for each in parts.compile_shaders(board)}
+    folder = toolchain.cache.store(calls.sources | shaders)
+    sources = [folder / name for name in calls.sources if name.endswith(".c")]
+    objects = [folder / name for name in shaders]
+    for done, source in enumerate(sources):
+        parts.progress(f"compiling for --float-abi {board.float_abi}", done, len(sources))
+        objects.append(toolchain.compile(source, ["-O2", "-std=c99", "-ffreestanding", "-g0"]).path)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for name, contents in (calls.sources | objects).items():
-            (folder / name).write_bytes(contents)
-        for done, name in enumerate(names):
-            parts.progress(f"compiling for --float-abi {board.float_abi}", done, len(names))
-            zig("clang", *flags, "-ffunction-sections", "-fdata-sections", "-c", name, cwd=folder)
-        built = [f"{name.removesuffix('.c')}.o" for name in names]
-        zig("ld.lld", "--relocatable", "--unique", *built, *objects, "-o", "all.elf", cwd=folder)
-        return (folder / "all.elf").read_bytes()
+        output = Path(scratch, "fwkit.o")
+        zig("ld.lld", "--relocatable", "--unique", "--strip-debug", *objects, "-o", output)
+        return output.read_bytes()

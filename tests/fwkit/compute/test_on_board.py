@@ -46,7 +46,7 @@ def test_auto_reports_the_renderer_that_drew(profile):
     assert result.json["renderer"] == "compute"
 
     scene = scenes.build(scenes.both_fill_rules, an_image)
-    result, picture = profile(scene, "--renderer", "auto")
+    result, picture = profile(scene, "--renderer", "auto", "--format", "rgb565")
     assert result.json["renderer"] == "raster"
     assert np.array_equal(picture, np.asarray(to_image(render(scene, format="rgb565"))))
 
