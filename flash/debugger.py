@@ -141,17 +141,17 @@ def attach(
 ) -> Iterator[Debugger]:
     """Halt the chip and take hold of it. It runs on afterwards."""
     board.require_complete()
-    probe = choose_probe(board, probe)
+    chosen = choose_probe(board, probe)
     progress = progress or no_progress
     try:
-        session = _open_session(board, probe, under_reset=False)
+        session = _open_session(board, chosen, under_reset=False)
     except PYOCD_ERRORS as first_error:
-        if probe.is_open:  # it could not even be closed
+        if chosen.is_open:  # it could not even be closed
             raise ProbeError("lost the probe while connecting; check its cable") from first_error
         # Firmware that sleeps, or that reuses the SWD pins, shuts the probe out until a reset.
         progress("connecting under reset", 0, None)
         try:
-            session = _open_session(board, probe, under_reset=True)
+            session = _open_session(board, chosen, under_reset=True)
         except PYOCD_ERRORS as error:
             raise TargetError(
                 f"the chip does not answer, even under reset ({error}). Check the board's power "
