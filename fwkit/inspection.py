@@ -11,6 +11,7 @@ from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from fwkit.errors import BuildError, ShaderError
 from fwkit.raster import describe as scenes
@@ -42,7 +43,8 @@ def _read_elf(contents: bytes) -> tuple[dict[str, Any], bytes]:
             comment += contents[section["sh_offset"] :][: section["sh_size"]]
     undefined = {
         symbol.name
-        for table in elf.iter_sections("SHT_SYMTAB")
+        for table in elf.iter_sections()
+        if isinstance(table, SymbolTableSection)
         for symbol in table.iter_symbols()
         if symbol["st_shndx"] == "SHN_UNDEF" and symbol["st_info"]["bind"] == "STB_GLOBAL"
     }

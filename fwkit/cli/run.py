@@ -9,7 +9,7 @@ from fwkit.boards.board import Board
 from fwkit.cli import output
 from fwkit.cli.board_options import board_option
 from fwkit.cli.probe_options import probe_options, timeout_option
-from fwkit.cli.shader_options import Sizes, shader_options
+from fwkit.cli.shader_options import parse_sizes, shader_options
 from fwkit.files import write_atomically
 
 Pairs = list[tuple[str, str]]
@@ -26,7 +26,13 @@ def _pairs(ctx: click.Context, _: click.Parameter, words: tuple[str, ...]) -> Pa
 @click.command("run")
 @click.argument("shader", type=Path)
 @board_option()
-@click.option("--groups", required=True, type=Sizes(), help="How many workgroups to dispatch.")
+@click.option(
+    "--groups",
+    required=True,
+    callback=parse_sizes,
+    metavar="X[,Y[,Z]]",
+    help="How many workgroups to dispatch.",
+)
 @click.option(
     "--bind",
     "binds",

@@ -12,14 +12,13 @@ from fwkit.shader.request import CHOICES
 Command = Callable[..., Any]
 
 
-class Sizes(click.ParamType):
-    name = "X[,Y[,Z]]"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        words = [word.strip() for word in str(value).split(",")]
-        if len(words) > 3 or not all(word.isdecimal() and 0 < int(word) < 2**32 for word in words):
-            self.fail(f"'{value}' is not one to three positive numbers, such as 8,8", param, ctx)
-        return tuple(map(int, words))
+def parse_sizes(ctx: click.Context, _: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    words = [word.strip() for word in text.split(",")]
+    if len(words) > 3 or not all(word.isdecimal() and 0 < int(word) < 2**32 for word in words):
+        raise click.BadParameter(f"'{text}' is not one to three positive numbers, such as 8,8")
+    return tuple(map(int, words))
 
 
 def _defines(ctx: click.Context, _: click.Parameter, words: tuple[str, ...]) -> dict[str, str]:
@@ -81,7 +80,11 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "local_size": (
         "--local-size",
-        {"type": Sizes(), "help": "The workgroup size of a kernel that states none."},
+        {
+            "callback": parse_sizes,
+            "metavar": "X[,Y[,Z]]",
+            "help": "The workgroup size of a kernel that states none.",
+        },
     ),
     "fuse": (
         "--fuse",

@@ -63,8 +63,11 @@ def main() -> None:
     llvm.initialize_all_asmprinters()
     llvm.set_option("fwkit", "-pass-remarks-analysis=prologepilog")  # the size of each frame
     functions: dict[str, Any] = {"optimize": optimize, "emit": emit, "disassemble": disassemble}
-    while sys.stdin.buffer.peek(1):
-        name, arguments = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            name, arguments = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         try:
             answer = functions[name](*arguments)
         except RuntimeError as error:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 
 from elftools.elf.elffile import ELFFile
+from elftools.elf.relocation import RelocationSection
+from elftools.elf.sections import SymbolTableSection
 
 from fwkit.errors import UnsupportedShaderError
 
@@ -28,11 +30,12 @@ def is_allowed(symbol: str, uses_fpu: bool) -> bool:
 def screen(elf: bytes, uses_fpu: bool, source_name: str) -> CallGraph:
     """Give the functions that each function calls. Each must be in a section of its own."""
     file = ELFFile(io.BytesIO(elf))
-    names = [section.name for section in file.iter_sections()]
-    symbols = list(next(file.iter_sections("SHT_SYMTAB")).iter_symbols())
+    sections = list(file.iter_sections())
+    table = next(each for each in sections if isinstance(each, SymbolTableSection))
+    symbols = list(table.iter_symbols())
     calls: CallGraph = {}
-    for relocations in file.iter_sections("SHT_REL"):
-        section = names[relocations["sh_info"]]
+    for relocations in (each for each in sections if isinstance(each, RelocationSection)):
+        section = sections[relocations["sh_info"]].name
         if not section.startswith((".text", ".rodata", ".data")):
             continue
         caller = section.removeprefix(".text.")

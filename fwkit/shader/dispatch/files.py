@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from fwkit.errors import ShaderError
 from fwkit.shader.dispatch.slots import Slot, find_parameter, label
@@ -67,7 +67,7 @@ def _load(parameter: Parameter, text: str) -> Value:
         picture = Image.open(io.BytesIO(contents))
         picture.load()
     except (ValueError, OSError, EOFError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = "it is not one" if isinstance(error, Image.UnidentifiedImageError) else error
+        reason = "it is not one" if isinstance(error, UnidentifiedImageError) else error
         raise ShaderError(f"{path}: cannot be read as a {suffix} file: {reason}") from error
     # As texels, an image keeps all its precision for saving.
     return from_picture(parameter, picture) if parameter.kind == "image" else picture
