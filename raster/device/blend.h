@@ -10,9 +10,6 @@
 
 #include "machine.h"
 
-/* Beside the target formats: a byte that is set to the coverage, whatever the paint. */
-#define FWKIT_FORMAT_COVERAGE 3u
-
 #define FWKIT_HALF_LANES 0x00800080u
 #define FWKIT_NO_DITHER 1014u /* the threshold at which fwkit_narrow rounds to nearest */
 
@@ -25,14 +22,15 @@ typedef struct fwkit_surface {
 
 /* A solid colour, ready for one format. */
 typedef struct fwkit_ink {
-    uint32_t low, high; /* the opaque colour in two words of lanes */
-    uint32_t word;      /* the same as a pixel, repeated to fill a word */
-    uint32_t alpha;     /* out of 256 */
+    uint32_t low, high;           /* the opaque colour in two words of lanes */
+    uint32_t low_base, high_base; /* each lane times 256, plus 128 */
+    uint32_t word;                /* the same as a pixel, repeated to fill a word */
+    uint32_t alpha;               /* out of 256 */
 } fwkit_ink;
 
 FWKIT_TEMPLATE uint32_t fwkit_pixel_bytes(uint32_t format)
 {
-    return format == FWKIT_FORMAT_COVERAGE ? 1 : 4u >> format;
+    return 4u >> format;
 }
 
 FWKIT_TEMPLATE uint8_t *fwkit_pixel_at(const fwkit_surface *surface, int32_t x, int32_t y)
@@ -73,21 +71,35 @@ FWKIT_TEMPLATE uint32_t fwkit_high_lanes(uint32_t pixel, uint32_t format)
     return format == FWKIT_FORMAT_ARGB8888 ? fwkit_odd_bytes(pixel) : pixel >> 5 & 63;
 }
 
-/* (pixel * (256 - weight) + colour * weight + 128) >> 8 in each channel, which fits in a lane. */
-FWKIT_TEMPLATE uint32_t fwkit_mix(uint32_t pixel, uint32_t low, uint32_t high, uint32_t weight,
-                                  uint32_t format)
+/* (pixel * rest + colour * (256 - rest) + 128) >> 8 in each channel. A lane's difference may be
+ * negative, but what it borrows from the next comes back in the sum, which fits in 16 bits. */
+FWKIT_TEMPLATE uint32_t fwkit_mix_ink(uint32_t pixel, const fwkit_ink *ink, uint32_t rest,
+                                      uint32_t format)
 {
-    uint32_t rest = 256 - weight;
-    low = fwkit_low_lanes(pixel, format) * rest + (low * weight + FWKIT_HALF_LANES);
-    high = fwkit_high_lanes(pixel, format) * rest + (high * weight + FWKIT_HALF_LANES);
+    uint32_t low = (fwkit_low_lanes(pixel, format) - ink->low) * rest + ink->low_base;
+    uint32_t high = (fwkit_high_lanes(pixel, format) - ink->high) * rest + ink->high_base;
     if (format == FWKIT_FORMAT_ARGB8888) {
         return fwkit_join_lanes(low, high);
     }
     if (format == FWKIT_FORMAT_RGB565) {
-        low = low >> 8 & 0x001F001Fu;
-        return low | low >> 5 | (high >> 8 & 63) << 5;
+        low = fwkit_odd_bytes(low);
+        return (uint16_t)(low | low >> 5 | (high >> 8 & 63) << 5);
     }
-    return low >> 8;
+    return low >> 8 & 255;
+}
+
+FWKIT_TEMPLATE fwkit_ink fwkit_ink_from_pixel(uint32_t pixel, uint32_t format)
+{
+    uint32_t low = fwkit_low_lanes(pixel, format), high = fwkit_high_lanes(pixel, format);
+    fwkit_ink ink = {low, high, (low << 8) + FWKIT_HALF_LANES, (high << 8) + FWKIT_HALF_LANES, 0, 256};
+    return ink;
+}
+
+/* From one pixel towards another, by a weight out of 256. */
+FWKIT_TEMPLATE uint32_t fwkit_mix(uint32_t below, uint32_t above, uint32_t weight, uint32_t format)
+{
+    fwkit_ink ink = fwkit_ink_from_pixel(below, format);
+    return fwkit_mix_ink(above, &ink, weight, format);
 }
 
 /* A byte as a weight, so that 255 is all. */
@@ -96,10 +108,14 @@ FWKIT_TEMPLATE uint32_t fwkit_byte_weight(uint32_t byte)
     return byte + (byte >> 7);
 }
 
-/* Coverage is in 256ths already. It has to fit in a byte, so 255 and more stand for all. */
-FWKIT_TEMPLATE uint32_t fwkit_cover(uint32_t coverage, uint32_t alpha)
+/* A mask holds one less than the coverage, in 256ths. A coverage of 1 counts as none, with or
+ * without a mask. Mixed into A8 pixels that are zero, this ink makes one. */
+#define FWKIT_MASK_INK {256, 0, 255 << 8, 0, 0xFFFFFFFFu, 256}
+
+/* What is left of the pixel below, out of 256, for a mask's byte that is not zero. */
+FWKIT_TEMPLATE uint32_t fwkit_rest(uint32_t mask, uint32_t alpha)
 {
-    return coverage >= 255 ? alpha : (coverage * alpha + 128) >> 8;
+    return 256 - (((mask + 1) * alpha + 128) >> 8);
 }
 
 /* Each of four channels times weight / 256. */
@@ -159,16 +175,38 @@ FWKIT_TEMPLATE void fwkit_fill_span(uint8_t *pixel, uint32_t count, uint32_t wor
     }
 }
 
-/* By format: mixes the ink into `count` pixels, at least one, each `step_bytes` after the last. */
-extern void (*const fwkit_mix_span[3])(uint8_t *pixel, uint32_t count, const fwkit_ink *ink,
-                                       uint32_t weight, uint32_t step_bytes);
+/* Each mixes the ink into `count` pixels, leaving `rest` / 256 of them. */
+void fwkit_mix_span_argb8888(uint8_t *pixel, uint32_t count, const fwkit_ink *ink, uint32_t rest);
+void fwkit_mix_span_rgb565(uint8_t *pixel, uint32_t count, const fwkit_ink *ink, uint32_t rest);
+void fwkit_mix_span_a8(uint8_t *pixel, uint32_t count, const fwkit_ink *ink, uint32_t rest);
+
+FWKIT_TEMPLATE void fwkit_mix_span(uint8_t *pixel, uint32_t count, const fwkit_ink *ink,
+                                   uint32_t rest, uint32_t format)
+{
+    if (format == FWKIT_FORMAT_ARGB8888) {
+        fwkit_mix_span_argb8888(pixel, count, ink, rest);
+    } else if (format == FWKIT_FORMAT_RGB565) {
+        fwkit_mix_span_rgb565(pixel, count, ink, rest);
+    } else {
+        fwkit_mix_span_a8(pixel, count, ink, rest);
+    }
+}
+
+/* The first byte that differs from memory filled with `word`, or `end`. */
+const uint8_t *fwkit_pattern_end(const uint8_t *byte, const uint8_t *end, uint32_t word);
 
 /* The first byte that differs from the one at `start`, or `end`. */
-const uint8_t *fwkit_run_end(const uint8_t *start, const uint8_t *end);
+FWKIT_TEMPLATE const uint8_t *fwkit_run_end(const uint8_t *start, const uint8_t *end)
+{
+    if (start + 1 == end || start[1] != start[0]) {
+        return start + 1;
+    }
+    return fwkit_pattern_end(start, end, *start * 0x01010101u);
+}
 
-/* Mixes the ink into a rectangle within the surface. A weight of 256 stores its word. */
+/* Mixes the ink into a rectangle within the surface. A `rest` of 0 stores its word. */
 void fwkit_mix_rect(const fwkit_surface *surface, const fwkit_rect *rect, const fwkit_ink *ink,
-                    uint32_t weight);
+                    uint32_t rest);
 
 /* Mixes the ink into a rectangle within the surface, through rows of coverage. */
 void fwkit_mix_mask(const fwkit_surface *surface, const fwkit_rect *rect, const fwkit_ink *ink,

@@ -15,23 +15,30 @@
 
 #define FWKIT_SPARE_CELLS 2
 #define FWKIT_MAX_CURVE_LINES 32
-#define FWKIT_POLYLINE_POINTS (2 * FWKIT_MAX_CURVE_LINES)
+#define FWKIT_POLYLINE_POINTS 96
 /* Segments smaller than this, near the tile, are safe in 32 bits. */
 #define FWKIT_NEAR_Q8 (1 << 21)
 /* Longer lines are cut up, so that a Q16 slope neither overflows nor drifts. */
 #define FWKIT_LONG_LINE_Q8 (1 << 15)
 
+/* The assembly loads the first four members at once, and finds a cell's mark from its address. */
+#define FWKIT_CELL_ALIGNMENT_BYTES 128u
+
 struct fwkit_cells {
     /* Bits 1 to 31 are Q17 coverage. Bit 0 keeps a cell in the middle of a run from being zero. */
     fwkit_word *words;
-    /* A bit for each cell, highest first, set where a run starts. NULL in a small tile that
-     * holds its whole shape, which is quicker to sweep cell by cell. */
+    /* A bit for each cell and one more, highest first, set where a run starts. A small tile that
+     * holds its whole shape is quicker to search cell by cell, and is not marked. */
     fwkit_word *marks;
     int32_t stride;
+    fwkit_word *end; /* of the words, and where the marks start */
+    uint32_t is_marked;
     int32_t width_q8, height_q8;
     /* Adds the lines from `first` to `last`, which are Q8 from the tile's corner. */
     void (*add_lines)(fwkit_cells *cells, const fwkit_point *first, const fwkit_point *last);
     fwkit_rect area;
+    uint32_t is_open;
+    fwkit_point start; /* of the outline, if one is open */
     fwkit_point *pen; /* the last of the points that wait to be added */
     fwkit_point points[FWKIT_POLYLINE_POINTS];
 };
@@ -42,11 +49,15 @@ void fwkit_add_unmarked_lines(fwkit_cells *cells, const fwkit_point *first,
 void fwkit_add_marked_lines(fwkit_cells *cells, const fwkit_point *first, const fwkit_point *last);
 void fwkit_add_clipped_lines(fwkit_cells *cells, const fwkit_point *first, const fwkit_point *last);
 
+/* Cuts the line from line[0] to line[1] into equal parts that are not long, and adds them. */
+void fwkit_add_long_line(fwkit_cells *cells, const fwkit_point *line);
+
 /* `is_near` says that the matrix and the path's size let it be transformed in 32 bits. */
 void fwkit_cells_path(fwkit_cells *cells, const fwkit_path_record *path, const fwkit_matrix *matrix,
                       int is_near);
 
-/* Adds the points that wait. */
+/* These go before and after the edges that hooks.h's functions take. */
+void fwkit_cells_start(fwkit_cells *cells);
 void fwkit_cells_flush(fwkit_cells *cells);
 
 #endif

@@ -20,8 +20,7 @@ static void make_ramp(fwkit_shader *shader, const fwkit_gradient_record *gradien
         if (next > first && next < end) {
             int32_t length = next->offset - next[-1].offset;
             int32_t weight = ((offset - next[-1].offset) * 256 + (length >> 1)) / length;
-            colour = fwkit_mix(next[-1].colour, fwkit_even_bytes(colour), fwkit_odd_bytes(colour),
-                               (uint32_t)weight, FWKIT_FORMAT_ARGB8888);
+            colour = fwkit_mix(next[-1].colour, colour, (uint32_t)weight, FWKIT_FORMAT_ARGB8888);
         }
         shader->ramp[step + 1] = colour >= 0xFF000000u ? colour : fwkit_premultiply(colour);
     }

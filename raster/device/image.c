@@ -31,8 +31,7 @@ FWKIT_TEMPLATE uint32_t fetch(const fwkit_image_record *image, uint32_t format, 
 
 FWKIT_TEMPLATE uint32_t between(uint32_t first, uint32_t second, uint32_t weight)
 {
-    return fwkit_mix(first, fwkit_even_bytes(second), fwkit_odd_bytes(second), weight,
-                     FWKIT_FORMAT_ARGB8888);
+    return fwkit_mix(first, second, weight, FWKIT_FORMAT_ARGB8888);
 }
 
 FWKIT_TEMPLATE void sample(const fwkit_shader *shader, int64_t u, int64_t v, int32_t count,

@@ -136,8 +136,7 @@ FWKIT_TEMPLATE void exchange(uint8_t *pixel, uint8_t *saved, uint32_t count, int
         offset -= fwkit_pixel_bytes(format);
         uint32_t now = fwkit_load(pixel + offset, format), old = fwkit_load(saved + offset, format);
         if (now != old) {
-            uint32_t low = fwkit_low_lanes(now, format), high = fwkit_high_lanes(now, format);
-            fwkit_store(pixel + offset, fwkit_mix(old, low, high, weight, format), format);
+            fwkit_store(pixel + offset, fwkit_mix(old, now, weight, format), format);
         }
     } while (offset);
 }

@@ -14,6 +14,11 @@
 /* A function with constant parameters, of which each caller gets its own copy. */
 #define FWKIT_TEMPLATE static inline __attribute__((always_inline))
 #define FWKIT_NOINLINE __attribute__((noinline))
+/* A function written in assembly, and its parameters. */
+#define FWKIT_NAKED __attribute__((naked, noinline))
+#define FWKIT_IN_REGISTER __attribute__((unused))
+/* A function that assembly calls, which link-time optimisation cannot see. */
+#define FWKIT_CALLED_FROM_ASSEMBLY __attribute__((used, noinline))
 #define FWKIT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Clang unrolls most loops for this core. Ours are short, and the flash accelerator holds 1 KiB. */

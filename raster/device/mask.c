@@ -10,8 +10,9 @@ typedef struct ramp {
 FWKIT_TEMPLATE ramp ramp_from(uint32_t below, const fwkit_ink *ink, uint32_t format)
 {
     uint32_t low = fwkit_low_lanes(below, format), high = fwkit_high_lanes(below, format);
-    ramp result = {below, low * 256 + FWKIT_HALF_LANES, high * 256 + FWKIT_HALF_LANES,
-                   ink->low - low, ink->high - high};
+    /* A mask's byte is one less than the weight, so the base starts one step up the slope. */
+    ramp result = {below, low * 255 + ink->low + FWKIT_HALF_LANES,
+                   high * 255 + ink->high + FWKIT_HALF_LANES, ink->low - low, ink->high - high};
     return result;
 }
 
@@ -66,9 +67,9 @@ FWKIT_TEMPLATE void mix_any(uint8_t *row, uint32_t stride, const uint8_t *mask,
             uint32_t coverage = mask[y * mask_stride + x];
             if (coverage) {
                 uint8_t *pixel = row + y * stride + x * fwkit_pixel_bytes(format);
-                uint32_t weight = fwkit_cover(coverage, ink->alpha);
+                uint32_t rest = fwkit_rest(coverage, ink->alpha);
                 uint32_t below = fwkit_load(pixel, format);
-                fwkit_store(pixel, fwkit_mix(below, ink->low, ink->high, weight, format), format);
+                fwkit_store(pixel, fwkit_mix_ink(below, ink, rest, format), format);
             }
         }
     }

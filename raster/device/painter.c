@@ -6,6 +6,8 @@
 
 #define HAS_SHADERS (FWKIT_HAS(GRADIENTS) || FWKIT_HAS(IMAGES))
 
+static const fwkit_ink mask_ink = FWKIT_MASK_INK;
+
 const fwkit_rect *fwkit_painter_area(const fwkit_painter *painter)
 {
     return &painter->surface.area;
@@ -24,13 +26,14 @@ static uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape, fwk
 {
     fwkit_cells *cells = &painter->cells;
     int32_t width = tile.x1 - tile.x0, rows = tile.y1 - tile.y0;
-    int32_t count = (width + FWKIT_SPARE_CELLS) * rows, mark_words = (count + 31) >> 5;
+    int32_t count = (width + FWKIT_SPARE_CELLS) * rows, mark_words = (count >> 5) + 1;
     cells->area = tile;
     cells->stride = width + FWKIT_SPARE_CELLS;
     cells->width_q8 = width * 256;
     cells->height_q8 = rows * 256;
     cells->words = painter->scratch;
-    cells->marks = painter->scratch + count;
+    cells->marks = cells->end = painter->scratch + count;
+    cells->is_marked = 1;
     uint8_t *mask = (uint8_t *)(cells->marks + mark_words);
     int32_t words = count + mark_words + ((mask_bytes + 3) >> 2);
     if (FWKIT_UNLIKELY(words > painter->zero_words)) {
@@ -41,7 +44,7 @@ static uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape, fwk
 
     if (FWKIT_HAS(STROKES) && shape->stroke) {
         cells->add_lines = fwkit_add_clipped_lines;
-        cells->pen = cells->points;
+        fwkit_cells_start(cells);
         fwkit_stroke_edges(cells, shape->stroke, shape->path, shape->matrix);
         fwkit_cells_flush(cells);
         return mask;
@@ -53,7 +56,7 @@ static uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape, fwk
         cells->add_lines = fwkit_add_marked_lines;
     } else {
         cells->add_lines = fwkit_add_unmarked_lines;
-        cells->marks = NULL;
+        cells->is_marked = 0;
     }
     fwkit_cells_path(cells, shape->path, shape->matrix, shape->is_near);
     if (shape->is_even_odd) {
@@ -67,8 +70,8 @@ static uint8_t *cover(fwkit_painter *painter, const fwkit_shape *shape, fwkit_re
 {
     int32_t width = tile.x1 - tile.x0;
     uint8_t *mask = accumulate(painter, shape, tile, width * (tile.y1 - tile.y0));
-    const fwkit_surface surface = {mask, (uint32_t)width, FWKIT_FORMAT_COVERAGE, tile};
-    fwkit_sweep(&painter->cells, &surface, &painter->ink);
+    const fwkit_surface surface = {mask, (uint32_t)width, FWKIT_FORMAT_A8, tile};
+    fwkit_sweep(&painter->cells, &surface, &mask_ink);
     return mask;
 }
 
@@ -81,7 +84,7 @@ static void mix_columns(const fwkit_painter *painter, fwkit_rect rect, const uin
         rect.x1 = rect.x0 + (int32_t)(run_end - row);
         if (*row) {
             fwkit_mix_rect(&painter->surface, &rect, &painter->ink,
-                           fwkit_cover(*row, painter->ink.alpha));
+                           fwkit_rest(*row, painter->ink.alpha));
         }
         rect.x0 = rect.x1;
         row = run_end;
@@ -168,13 +171,16 @@ void fwkit_path_mask(fwkit_painter *painter, const fwkit_path_record *path,
                      const fwkit_matrix *matrix, const fwkit_rect *area, uint8_t *mask)
 {
     const fwkit_surface surface = painter->surface;
+    const fwkit_ink ink = painter->ink;
     fwkit_shader *shader = painter->shader;
     uint32_t width = (uint32_t)(area->x1 - area->x0);
     fwkit_fill_bytes(mask, width * (uint32_t)(area->y1 - area->y0), 0);
-    painter->surface = (fwkit_surface){mask, width, FWKIT_FORMAT_COVERAGE, *area};
+    painter->surface = (fwkit_surface){mask, width, FWKIT_FORMAT_A8, *area};
+    painter->ink = mask_ink;
     painter->shader = NULL;
     fwkit_paint_path(painter, path, matrix);
     painter->surface = surface;
+    painter->ink = ink;
     painter->shader = shader;
 }
 

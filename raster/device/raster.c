@@ -8,7 +8,7 @@
 #include "walk.h"
 
 /* The same on every machine, so that the host can state them (raster/workspace.py). */
-#define WALK_BYTES 1280u
+#define WALK_BYTES 1536u
 #define LEVEL_BYTES 208u
 #define SHADER_BYTES 1424u
 #define ALIGNMENT_BYTES 8u
@@ -30,15 +30,19 @@ static const fwkit_scene_header *header_of(const void *scene)
     return (const fwkit_scene_header *)scene;
 }
 
+static uint8_t *align(uint8_t *address, uint32_t alignment_bytes)
+{
+    return address + (-(uintptr_t)address & (alignment_bytes - 1));
+}
+
 static fwkit_walk *walk_of(const fwkit_frame *frame)
 {
-    uint8_t *start = (uint8_t *)frame->workspace;
-    return (fwkit_walk *)(start + (-(uintptr_t)start & (ALIGNMENT_BYTES - 1)));
+    return (fwkit_walk *)align((uint8_t *)frame->workspace, ALIGNMENT_BYTES);
 }
 
 static uint32_t state_bytes(const fwkit_scene_header *header)
 {
-    return ALIGNMENT_BYTES + WALK_BYTES + (header->depth + 1) * LEVEL_BYTES +
+    return ALIGNMENT_BYTES + FWKIT_CELL_ALIGNMENT_BYTES + WALK_BYTES + (header->depth + 1) * LEVEL_BYTES +
            (header->features & SHADER_FEATURES ? SHADER_BYTES : 0);
 }
 
@@ -183,7 +187,7 @@ static FWKIT_NOINLINE int32_t paint_pieces(fwkit_walk *walk)
     fwkit_rect piece = {0, rest->y0, rest->x0, fwkit_holes_next_row(&walk->holes, rest->y0, limit)};
     while (fwkit_holes_next_piece(&walk->holes, &piece, rest->x1)) {
         if (!walk->shape.path) {
-            fwkit_mix_rect(&painter->surface, &piece, &painter->ink, 256);
+            fwkit_mix_rect(&painter->surface, &piece, &painter->ink, 0);
             continue;
         }
         while (piece.y0 < piece.y1) {
@@ -302,7 +306,8 @@ static fwkit_status begin(const fwkit_renderer *self, const fwkit_frame *frame)
     walk->last_level = level + header->depth;
     walk->layout = layout;
     walk->hint = NULL;
-    walk->painter.scratch = (fwkit_word *)(memory + (header->depth + 1) * LEVEL_BYTES);
+    memory += (header->depth + 1) * LEVEL_BYTES;
+    walk->painter.scratch = (fwkit_word *)align(memory, FWKIT_CELL_ALIGNMENT_BYTES);
     walk->painter.zero_words = 0;
     /* Past 1 MiB a tile would only make an await longer. */
     uint32_t scratch_words = (frame->workspace_bytes - state_bytes(header)) / 4;

@@ -69,8 +69,8 @@ FWKIT_TEMPLATE void composite(uint8_t *pixel, const uint32_t *colours, int32_t c
         if (format == FWKIT_FORMAT_RGB565 && thresholds) {
             threshold = next_threshold(&thresholds);
         }
-        if (coverage && *coverage++ != 255) {
-            colour = fwkit_fade(colour, coverage[-1]);
+        if (coverage) {
+            colour = fwkit_fade(colour, *coverage++ + 1u);
         }
         if (colour < 0xFF000000u) {
             if (colour == 0) {

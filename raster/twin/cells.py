@@ -38,14 +38,14 @@ def add_piece(cells: Cells, row: int, xa: int, xb: int, height_q8: int) -> None:
     left, right = min(xa, xb), max(xa, xb)
     first_x, last_x = left >> 8, right >> 8
     total_q17 = height_q8 * 512
-    if first_x == last_x:
-        covered_q17, beyond_q17 = 0, height_q8 * ((xa + xb) & 511)
-    else:
+    covered_q17, beyond_q17 = 0, height_q8 * (left + right - last_x * 512)
+    if first_x < last_x:
         # Coverage climbs steadily from left to right, with a triangle in each end pixel.
         width, first_width, last_width = right - left, 256 - (left & 255), right & 255
         covered_q17 = divide(height_q8 * first_width * first_width, width)
-        beyond_q17 = divide(height_q8 * last_width * last_width, width)
         add(cells, row, first_x, covered_q17)
+        # Across two pixels, the second triangle follows from the first with no division.
+        beyond_q17 += covered_q17
         if first_x + 1 < last_x:
             step_q17 = divide(total_q17 * 256, width)
             second_q17 = step_q17 * (first_width + 128) >> 8
@@ -53,6 +53,7 @@ def add_piece(cells: Cells, row: int, xa: int, xb: int, height_q8: int) -> None:
             for x in range(first_x + 2, last_x):
                 add(cells, row, x, step_q17)
             covered_q17 = second_q17 + step_q17 * (last_x - first_x - 2)
+            beyond_q17 = divide(height_q8 * last_width * last_width, width)
     add(cells, row, last_x, total_q17 - beyond_q17 - covered_q17)
     add(cells, row, last_x + 1, beyond_q17)
 
@@ -65,12 +66,11 @@ def add_short_line(cells: Cells, x0: int, y0: int, x1: int, y1: int) -> None:
     if y0 > y1:
         x0, y0, x1, y1, sign = x1, y1, x0, y0, -1
     slope_q16 = divide((x1 - x0) << 16, y1 - y0)
-    start_q16 = (x0 << 8) + 128
     top = max(y0, 0)
-    xa = start_q16 + (slope_q16 * (top - y0) >> 8) >> 8
+    xa = x0 + (slope_q16 * (top - y0) >> 16)
     while top < min(y1, cells.height << 8):
         bottom = min((top | 255) + 1, y1)
-        xb = x1 if bottom == y1 else start_q16 + (slope_q16 * (bottom - y0) >> 8) >> 8
+        xb = x1 if bottom == y1 else x0 + (slope_q16 * (bottom - y0) >> 16)
         add_piece(cells, top >> 8, xa, xb, (bottom - top) * sign)
         top, xa = bottom, xb
 
@@ -78,8 +78,9 @@ def add_short_line(cells: Cells, x0: int, y0: int, x1: int, y1: int) -> None:
 @inner
 def add_line(cells: Cells, x0: int, y0: int, x1: int, y1: int) -> None:
     dx, dy = x1 - x0, y1 - y0
-    length = max(abs(dx), abs(dy))
-    parts = 1 if length < LONG_LINE_Q8 else length // (LONG_LINE_Q8 - 1) + 1
+    rightwards = dx if dy > 0 else -dx
+    is_short = -LONG_LINE_Q8 <= rightwards < LONG_LINE_Q8 and abs(dy) < LONG_LINE_Q8
+    parts = 1 if is_short else max(abs(dx), abs(dy)) // (LONG_LINE_Q8 - 1) + 1
     x, y = x0, y0
     for part in range(1, parts):
         next_x, next_y = x0 + divide(dx * part, parts), y0 + divide(dy * part, parts)

@@ -37,6 +37,12 @@ Polynomial = tuple[int, int, int, int]
 
 
 @inner
+def bend(x: int, y: int) -> int:
+    """The size of a second difference. A negative part counts one less, which the device prefers."""
+    return max(x, ~x) + max(y, ~y)
+
+
+@inner
 def polynomial(a: int, b: int, c: int, d: int, degree: int, lines: int) -> Polynomial:
     if degree == 2:
         constant, linear = (a + 2 * b + c) * 8, (c - a) * 32
@@ -76,9 +82,9 @@ def add_if_simple(cells: Cells, segments: Segments, top: int, degree: int) -> bo
     if max(right - left, lower - upper) >= NEAR_Q8:
         return False
 
-    bend_q8 = abs(ax - 2 * bx + cx) + abs(ay - 2 * by + cy) if degree > 1 else 0
+    bend_q8 = bend(ax - 2 * bx + cx, ay - 2 * by + cy) if degree > 1 else 0
     if degree == 3:
-        bend_q8 = 3 * max(bend_q8, abs(bx - 2 * cx + dx) + abs(by - 2 * cy + dy))
+        bend_q8 = 3 * max(bend_q8, bend(bx - 2 * cx + dx, by - 2 * cy + dy))
     if bend_q8 > MAX_BEND_Q8:
         return False
     lines = 1 if bend_q8 <= STRAIGHT_BEND_Q8 else 2
@@ -93,7 +99,7 @@ def add_if_simple(cells: Cells, segments: Segments, top: int, degree: int) -> bo
     elif lines > 1:
         curve_x = polynomial(ax, bx, cx, dx, degree, lines)
         curve_y = polynomial(ay, by, cy, dy, degree, lines)
-        step_q32 = 0xFFFFFFFF // lines
+        step_q32 = 0xFFFFFFFF // lines + 1
         for vertex in range(1, lines):
             t_q32 = vertex * step_q32 - (1 << 31)
             next_x, next_y = evaluate(curve_x, t_q32), evaluate(curve_y, t_q32)

@@ -41,10 +41,11 @@ def cells_around(canvas: Canvas, left: int, top: int, right: int, bottom: int) -
 
 @inner
 def coverage_of(sum_q17: int, flags: int) -> int:
-    """In 256ths. It has to fit in a byte, so 255 stands for all."""
-    if flags & DRAW_EVEN_ODD:
-        sum_q17 = (sum_q17 + (1 << 17) & (1 << 18) - 1) - (1 << 17)
-    return min(abs(sum_q17 + 256 >> 9), 255)
+    """In 256ths. A coverage of 1 counts as none, so that the device's masks can be bytes."""
+    # Even-odd wraps the winding at 1 either way. The device's sums wrap at 8192 in any case.
+    limit = 1 << 17 if flags & DRAW_EVEN_ODD else 1 << 30
+    coverage = abs((sum_q17 + limit & 2 * limit - 1) - limit + 256 >> 9)
+    return min(coverage, 256) if coverage > 1 else 0
 
 
 @inner
@@ -64,7 +65,7 @@ def sweep(canvas: Canvas, cells: Cells, colour: int, flags: int) -> Box:
             while x < width and changes[np.uint64(x)] == 0:
                 x += 1
             coverage = coverage_of(sum_q17, flags)
-            weight = alpha if coverage == 255 else coverage * alpha + 128 >> 8
+            weight = coverage * alpha + 128 >> 8
             span = pixels[start:x]
             if format == COVERAGE or weight == 256:
                 for i in range(x - start):

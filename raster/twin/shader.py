@@ -60,7 +60,7 @@ def composite(
     below: Array, colours: Array, coverage: Array, format: int, thresholds: Array | int = NO_DITHER
 ) -> Array:
     """Premultiplied colours over pixels."""
-    colours = mix(0, colours, np.where(coverage == 255, 256, coverage), ARGB8888)
+    colours = mix(0, colours, coverage, ARGB8888)
     behind = scale(widen(below, format), 255 - (colours >> 24))
     # An image's channels may pass its alpha, so each sum stops at 255.
     total = sum(

@@ -1,0 +1,297 @@
+/* The two sweeps for one KIND of ink, of a FORMAT, that IS_OPAQUE or not. See thumb_sweep.c.
+ *
+ * `sum` runs backwards, so that its top bits are `rest`: 256 less the coverage, which is what the
+ * pixel below is multiplied by. When coverage goes negative, `sum` is mirrored and `sign` flips,
+ * so the loop needs no absolute value.
+ *
+ * A pixel's address is `delta` plus its cell's address, shifted. The stack holds the end of the
+ * row of cells, `delta`, what each row adds to those two, the end of the cells, and the ink.
+ */
+
+#define REGISTERS                                                                                  \
+    "pixel .req r0\n    value .req r1\n    word .req r2\n      spare .req r3\n"                    \
+    "rest .req r4\n     cell .req r5\n     sum .req r6\n       sign .req r7\n"                     \
+    "low .req r8\n      high .req r9\n     low_base .req r10\n high_base .req r11\n"               \
+    "delta .req r12\n   marks .req r12\n   zero .req lr\n"
+
+#define CONSTANTS                                                                                  \
+    [format] "i"(FORMAT), [bytes] "i"(4 >> FORMAT), [empty] "i"(256 << 10),                        \
+        [alpha] "i"(offsetof(fwkit_ink, alpha)), [word] "i"(offsetof(fwkit_ink, word))
+
+#if FORMAT == FWKIT_FORMAT_ARGB8888
+#define CELL_AS_PIXEL "cell"
+#define STORE "str"
+#define FILL "fwkit_fill_words"
+#define MIX_SPAN "fwkit_mix_span_argb8888"
+#define MIX                                                                                        \
+    "    ldr     value, [pixel]\n"                                                                 \
+    "    uxtb16  spare, value\n"                                                                   \
+    "    uxtb16  value, value, ror #8\n"                                                           \
+    "    sub     spare, low\n"                                                                     \
+    "    sub     value, high\n"                                                                    \
+    "    mla     spare, spare, rest, low_base\n"                                                   \
+    "    mla     value, value, rest, high_base\n"                                                  \
+    "    and     value, #0xFF00FF00\n"                                                             \
+    "    uxtab16 value, value, spare, ror #8\n"
+#elif FORMAT == FWKIT_FORMAT_RGB565
+#define CELL_AS_PIXEL "cell, lsr #1"
+#define STORE "strh"
+#define FILL "fwkit_fill_halves"
+#define MIX_SPAN "fwkit_mix_span_rgb565"
+#define MIX                                                                                        \
+    "    ldrh    value, [pixel]\n"                                                                 \
+    "    orr     spare, value, value, lsl #5\n"                                                    \
+    "    and     spare, #0x001F001F\n"                                                             \
+    "    and     value, #0x07E0\n"                                                                 \
+    "    sub     spare, low\n"                                                                     \
+    "    rsb     value, high, value, lsr #5\n"                                                     \
+    "    mla     spare, spare, rest, low_base\n"                                                   \
+    "    mla     value, value, rest, high_base\n"                                                  \
+    "    uxtb16  spare, spare, ror #8\n"                                                           \
+    "    ubfx    value, value, #8, #6\n"                                                           \
+    "    orr     value, spare, value, lsl #5\n"                                                    \
+    "    orr     value, value, spare, lsr #5\n"
+#else
+#define CELL_AS_PIXEL "cell, lsr #2"
+#define STORE "strb"
+#define FILL "fwkit_fill_bytes"
+#define MIX_SPAN "fwkit_mix_span_a8"
+#define MIX                                                                                        \
+    "    ldrb    value, [pixel]\n"                                                                 \
+    "    sub     value, low\n"                                                                     \
+    "    mla     value, value, rest, low_base\n"                                                   \
+    "    lsrs    value, #8\n"
+#endif
+
+/* Translucent ink keeps its alpha in `word`, and takes it into `rest`. */
+#if IS_OPAQUE
+#define LOAD_WORD "    ldr     word, [r3, %[word]]\n"
+#define FADE ""
+#else
+#define LOAD_WORD "    ldr     word, [r3, %[alpha]]\n"
+#define FADE                                                                                       \
+    "    rsb     rest, #256\n"                                                                     \
+    "    muls    rest, word\n"                                                                     \
+    "    rsb     rest, #127\n"                                                                     \
+    "    asrs    rest, #8\n"                                                                       \
+    "    add     rest, #256\n"
+#endif
+
+/* r0 cells, r1 the first pixel, r2 the stride, r3 the ink. Leaves the marks in r0. */
+#define ENTER                                                                                      \
+    REGISTERS                                                                                      \
+    "    push    {r4-r11, lr}\n"                                                                   \
+    "    ldm     r0, {r5, r6, r8, r9}\n" /* words, marks, stride, end */                           \
+    "    mov     r0, r6\n"                                                                         \
+    "    lsl     r6, r8, #2\n"                                                                     \
+    "    adds    r4, cell, r6\n"                                                                   \
+    "    sub     r7, r2, r8, lsl #2 - %c[format]\n"                                                \
+    "    sub     delta, r1, " CELL_AS_PIXEL "\n"                                                   \
+    "    push    {r6, r7, r9}\n"                                                                   \
+    "    push    {r4, r12}\n"                                                                      \
+    "    ldm     r3, {r8-r11}\n" LOAD_WORD                                                         \
+    "    movw    sum, #511\n"                                                                      \
+    "    add     sum, %[empty]\n"                                                                  \
+    "    mov     zero, #0\n"
+
+#define MIRROR                                                                                     \
+    ".Lmirror%=:\n"                                                                                \
+    "    rsb     sum, #512 << 10\n"                                                                \
+    "    addw    sum, sum, #1023\n"                                                                \
+    "    negs    sign, sign\n"                                                                     \
+    "    b       .Ltest%=\n"
+
+/* Steps `spare`, the end of the row, and a delta, until the row holds `cell`. */
+#define NEXT_ROWS(delta)                                                                           \
+    "    ldr     rest, [sp, #16]\n"                                                                \
+    "    cmp     cell, rest\n"                                                                     \
+    "    bhs     .Ldone%=\n"                                                                       \
+    "    ldrd    pixel, rest, [sp, #8]\n"                                                          \
+    "1:  add     spare, pixel\n"                                                                   \
+    "    add     " delta ", rest\n"                                                                \
+    "    cmp     cell, spare\n"                                                                    \
+    "    bhs     1b\n"
+
+/* Goes cell by cell while there is coverage, and otherwise looks for a cell that is not zero. */
+static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cells *cells,
+                                              FWKIT_IN_REGISTER uint8_t *row,
+                                              FWKIT_IN_REGISTER uint32_t stride_bytes,
+                                              FWKIT_IN_REGISTER const fwkit_ink *ink)
+{
+    __asm__(ENTER
+            "    mov     sign, #-1\n"
+            "    str     sign, [r0]\n" /* stops the search after the last cell */
+            "    b       .Lsearch%=\n"
+#if IS_OPAQUE
+            ".Lfull%=:\n"
+            "    " STORE " word, [pixel], %[bytes]\n"
+            "    b       .Lnext%=\n"
+#else
+            ".Lfull%=:\n"
+            "    movs    rest, #0\n"
+#endif
+            ".Lmix%=:\n" FADE MIX
+            "    " STORE " value, [pixel], %[bytes]\n"
+            ".Lnext%=:\n"
+            "    ldr     value, [cell]\n"
+            ".Ladd%=:\n"
+            "    str     zero, [cell], #4\n"
+            "    mla     sum, value, sign, sum\n"
+            ".Ltest%=:\n"
+            "    asrs    rest, sum, #10\n"
+            "    ble     .Lfull%=\n"
+            "    cmp     rest, #255\n"
+            "    blo     .Lmix%=\n"
+            "    cmp     rest, #258\n"
+            "    bhs     .Lmirror%=\n"
+            ".Lsearch%=:\n"
+            "    ldr     value, [cell]\n"
+            "    cbnz    value, .Lfound%=\n"
+            "2:  .rept 3\n"
+            "    ldr     value, [cell, #4]!\n"
+            "    cbnz    value, .Lfound%=\n"
+            "    .endr\n"
+            "    b       2b\n"
+            ".Lfound%=:\n"
+            "    ldr     spare, [sp]\n"
+            "    add     pixel, delta, " CELL_AS_PIXEL "\n"
+            "    cmp     cell, spare\n"
+            "    blo     .Ladd%=\n"
+            NEXT_ROWS("delta")
+            "    str     spare, [sp]\n"
+            "    add     pixel, delta, " CELL_AS_PIXEL "\n"
+            "    b       .Ladd%=\n"
+            MIRROR
+            ".Ldone%=:\n"
+            "    str     zero, [cell]\n"
+            "    add     sp, #20\n"
+            "    pop     {r4-r11, pc}\n"
+            :
+            : CONSTANTS);
+}
+
+/* Moves `cell` on to the first marked cell. Marks go by address, so `marks` is biased. */
+#define FIND_MARK                                                                                  \
+    "    lsrs    value, cell, #7\n"                                                                \
+    "    add     value, marks, value, lsl #2\n"                                                    \
+    "    ldr     spare, [value]\n"                                                                 \
+    "    ubfx    rest, cell, #2, #5\n"                                                             \
+    "    lsls    spare, rest\n"                                                                    \
+    "    bne     4f\n"                                                                             \
+    "2:  .rept 3\n"                                                                                \
+    "    ldr     spare, [value, #4]!\n"                                                            \
+    "    cbnz    spare, 3f\n"                                                                      \
+    "    .endr\n"                                                                                  \
+    "    b       2b\n"                                                                             \
+    "3:  sub     value, marks\n"                                                                   \
+    "    lsls    cell, value, #5\n"                                                                \
+    "4:  clz     spare, spare\n"                                                                   \
+    "    add     cell, cell, spare, lsl #2\n"
+
+/* Goes on with the run unless the next cell is zero, low bit and all. */
+#define CONTINUE_RUN                                                                               \
+    "    ldr     value, [cell]\n"                                                                  \
+    "    lsrs    value, #1\n"                                                                      \
+    "    bne     .Ladd%=\n"                                                                        \
+    "    bcs     .Ladd%=\n"
+
+/* Goes through each run of cells, and paints the gap before the next as a span. */
+static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells *cells,
+                                            FWKIT_IN_REGISTER uint8_t *row,
+                                            FWKIT_IN_REGISTER uint32_t stride_bytes,
+                                            FWKIT_IN_REGISTER const fwkit_ink *ink)
+{
+    __asm__("    push    {r2, r3}\n" ENTER
+            "    mov     sign, #-2\n"
+            "    lsrs    value, cell, #7\n"
+            "    sub     marks, r0, value, lsl #2\n"
+            "    b       .Lskip%=\n"
+            MIRROR
+#if IS_OPAQUE
+            ".Lfull%=:\n"
+            "    " STORE " word, [pixel], %[bytes]\n"
+            CONTINUE_RUN
+#endif
+            ".Lspan%=:\n"
+            "    mov     zero, cell\n"
+            FIND_MARK
+            "    sub     value, cell, zero\n"
+            "    lsrs    value, #2\n"
+            "    asrs    rest, sum, #10\n"
+#if IS_OPAQUE
+            "    bgt     .Lmix_span%=\n"
+            "    bl      " FILL "\n"
+#if FORMAT != FWKIT_FORMAT_ARGB8888
+            "    ldr     pixel, [sp, #4]\n"
+            "    add     pixel, pixel, " CELL_AS_PIXEL "\n"
+#endif
+#else
+            "    bic     rest, rest, rest, asr #31\n"
+            "    b       .Lmix_span%=\n"
+#endif
+            ".Lresume%=:\n"
+            "    mov     zero, #0\n"
+            ".Lstart%=:\n"
+            "    ldr     value, [cell]\n"
+            "    lsrs    value, #1\n"
+            ".Ladd%=:\n"
+            "    str     zero, [cell], #4\n"
+            "    mla     sum, value, sign, sum\n"
+            ".Ltest%=:\n"
+            "    asrs    rest, sum, #10\n"
+            "    ble     .Lfull%=\n"
+            "    cmp     rest, #255\n"
+            "    bhs     .Lempty%=\n"
+            ".Lmix%=:\n" FADE MIX
+            "    " STORE " value, [pixel], %[bytes]\n"
+            CONTINUE_RUN
+            "    b       .Lspan%=\n"
+#if !IS_OPAQUE
+            ".Lfull%=:\n"
+            "    movs    rest, #0\n"
+            "    b       .Lmix%=\n"
+#endif
+            ".Lempty%=:\n"
+            "    cmp     rest, #258\n"
+            "    bhs     .Lmirror%=\n"
+            "    adds    pixel, %[bytes]\n"
+            CONTINUE_RUN
+            ".Lskip%=:\n"
+            FIND_MARK
+            "    ldrd    spare, value, [sp]\n"
+            "    add     pixel, value, " CELL_AS_PIXEL "\n"
+            "    cmp     cell, spare\n"
+            "    blo     .Lstart%=\n"
+            NEXT_ROWS("value")
+            "    strd    spare, value, [sp]\n"
+            "    add     pixel, value, " CELL_AS_PIXEL "\n"
+            "    b       .Lstart%=\n"
+            ".Lmix_span%=:\n" FADE
+            "    push    {r2, r12}\n"
+            "    ldr     r2, [sp, #68]\n"
+            "    mov     r3, rest\n"
+            "    bl      " MIX_SPAN "\n"
+            "    pop     {r2, r12}\n"
+            "    ldr     pixel, [sp, #4]\n"
+            "    add     pixel, pixel, " CELL_AS_PIXEL "\n"
+            "    cmp     pixel, #0\n" /* clears the overflow flag, which ASRS leaves for BLE */
+            "    b       .Lresume%=\n"
+            ".Ldone%=:\n"
+            "    add     sp, #20\n"
+            "    pop     {r4-r11, lr}\n"
+            "    add     sp, #8\n"
+            "    bx      lr\n"
+            :
+            : CONSTANTS);
+}
+
+#undef KIND
+#undef FORMAT
+#undef IS_OPAQUE
+#undef CELL_AS_PIXEL
+#undef STORE
+#undef FILL
+#undef MIX_SPAN
+#undef MIX
+#undef LOAD_WORD
+#undef FADE
