@@ -8,6 +8,7 @@ from fwkit.raster.builder import SceneBuilder
 from fwkit.raster.drawing.colours import pack
 from fwkit.raster.drawing.items import Fill, Gradient, Group, Item, Paint, Picture, Stroke
 from fwkit.raster.errors import SceneError
+from fwkit.raster.hints import add_hints
 from fwkit.raster.paints import ImagePaint, LinearGradient, RadialGradient
 from fwkit.raster.scene import Scene
 
@@ -18,7 +19,7 @@ def write_scene(source: Path, size: tuple[float, float], items: list[Item]) -> S
     try:
         writer = _Writer(SceneBuilder(*size))
         writer.write(items)
-        return writer.builder.finish()
+        return add_hints(writer.builder.finish())
     except SceneError as error:
         line = f":{writer.line}" if writer and writer.line else ""
         raise SceneError(f"{source}{line}: {error}") from error
