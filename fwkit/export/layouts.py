@@ -5,7 +5,7 @@ the order of their fields, because each gap is a field of its own.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fwkit.errors import BuildError
 from fwkit.shader.interface import DataType, EntryPoint, Parameter
@@ -129,6 +129,8 @@ class _Describer:
 
     def _element(self, array: DataType, hint: str) -> Type:
         assert array.element is not None
+        if array.element.kind == "struct":
+            return self._type(replace(array.element, size_bytes=array.stride_bytes), hint)
         element = self._type(array.element, hint)
         spare_bytes = array.stride_bytes - size_of(element)
         if spare_bytes <= 0:

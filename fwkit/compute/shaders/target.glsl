@@ -44,34 +44,62 @@ void load_tile(Window window) {
     }
 }
 
-void store_row(int from, uint to, int width) {
+// Every pixel of the frame passes through one of these two, so their loops are unrolled.
+void copy_row(int from, uint to, int width) {
+    int x = 0;
     if (region.format == FORMAT_ARGB8888) {
-        for (int x = 0; x < width; x++) {
+        for (; x + 4 <= width; x += 4) {
+            uvec4 four = uvec4(pixels[from + x], pixels[from + x + 1], pixels[from + x + 2],
+                               pixels[from + x + 3]);
+            argb8888[to + x] = four[0];
+            argb8888[to + x + 1] = four[1];
+            argb8888[to + x + 2] = four[2];
+            argb8888[to + x + 3] = four[3];
+        }
+        for (; x < width; x++) {
             argb8888[to + x] = pixels[from + x];
         }
     } else if (region.format == FORMAT_RGB565) {
-        for (int x = 0; x < width; x++) {
+        for (; x < width; x++) {
             rgb565[to + x] = uint16_t(to_rgb565(pixels[from + x]));
         }
     } else {
-        for (int x = 0; x < width; x++) {
+        for (; x < width; x++) {
             a8[to + x] = uint8_t(pixels[from + x] >> 24);
         }
     }
 }
 
-void store_tile(Window window) {
-    int from = window.in_tile;
-    int row_step = TILE_WIDTH;
-    if (layers[0].is_plain) {
-        // One row of the colour serves for every row.
-        for (int x = 0; x < TILE_WIDTH; x++) {
-            pixels[x] = layers[0].colour;
+// Fills a row as wide as a tile.
+void fill_row(uint first, uint colour) {
+    uint end = first + TILE_WIDTH;
+    if (region.format == FORMAT_ARGB8888) {
+        for (uint i = first; i != end; i += 4u) {
+            argb8888[i] = argb8888[i + 1u] = argb8888[i + 2u] = argb8888[i + 3u] = colour;
         }
-        from = row_step = 0;
+    } else if (region.format == FORMAT_RGB565) {
+        uint pixel = to_rgb565(colour);
+        for (uint i = first; i != end; i += 2u) {
+            rgb565[i] = uint16_t(pixel);
+            rgb565[i + 1u] = uint16_t(pixel);
+        }
+    } else {
+        for (uint i = first; i != end; i++) {
+            a8[i] = uint8_t(colour >> 24);
+        }
     }
+}
+
+void store_tile(Window window) {
+    if (layers[0].is_plain && window.width == TILE_WIDTH) {
+        for (int y = 0; y < window.height; y++) {
+            fill_row(window.in_target + uint(y) * region.stride_pixels, layers[0].colour);
+        }
+        return;
+    }
+    pixels_of(0);
     for (int y = 0; y < window.height; y++) {
-        store_row(from + y * row_step, window.in_target + uint(y) * region.stride_pixels,
-                  window.width);
+        copy_row(window.in_tile + y * TILE_WIDTH,
+                 window.in_target + uint(y) * region.stride_pixels, window.width);
     }
 }
