@@ -15,6 +15,7 @@
 #define WHITE 0xFFF7F7FFu
 #define CARD 0xFF181C31u
 #define UNLIT 0xFF292E4Au
+#define RULE 0x1CB5C3FFu
 #define BLUE 0xFF63B6FFu
 #define GREEN 0xFF42DFA5u
 #define VIOLET 0xFFB596FFu
@@ -179,7 +180,8 @@ static void trace_chart(fwkit_builder *b, const readings *r) {
 }
 
 static void draw_chart(fwkit_builder *b, const readings *r) {
-    static const fwkit_stop stops[] = {{0, 0x803184FFu}, {FWKIT_ONE, 0x083184FFu}};
+    /* Fading to the card's colour looks like fading out, and need not read the frame buffer. */
+    static const fwkit_stop stops[] = {{0, 0xFF245098u}, {FWKIT_ONE, CARD}};
     static const fwkit_linear_gradient fade = {
         .y0 = CHART_TOP, .y1 = CHART_BOTTOM, .stops = stops, .stop_count = 2};
     static const fwkit_stroke_style line = {
@@ -190,6 +192,10 @@ static void draw_chart(fwkit_builder *b, const readings *r) {
     fwkit_build_line_to(b, x, CHART_BOTTOM);
     fwkit_build_line_to(b, CHART_LEFT, CHART_BOTTOM);
     fwkit_build_fill(b, fwkit_linear(&fade), FWKIT_NONZERO);
+    for (int32_t rule = CHART_TOP; rule <= CHART_BOTTOM; rule += (CHART_BOTTOM - CHART_TOP) / 2) {
+        fwkit_build_rect(b, CHART_LEFT, rule, x - CHART_LEFT, FWKIT_ONE);
+        fwkit_build_fill(b, fwkit_colour(RULE), FWKIT_NONZERO);
+    }
     trace_chart(b, r);
     fwkit_build_stroke(b, fwkit_colour(BLUE), &line);
     fwkit_build_circle(b, x, y, DOT_RADIUS);

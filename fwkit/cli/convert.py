@@ -9,7 +9,7 @@ from fwkit.cli.drawing_options import parse_size, svg_options
 from fwkit.depfile import make_rule
 from fwkit.files import write_atomically
 
-_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
 _DEFAULT_FONT = "default-font"
 
 # The options that only some kinds of input take, by parameter name.

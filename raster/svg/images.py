@@ -30,7 +30,7 @@ class Images:
         self._document = document
         self._magnification = magnification
         self._decoded: dict[Element, Image.Image | None] = {}
-        self._reduced: dict[tuple[Element, int], Image.Image] = {}
+        self._reduced: dict[tuple[Element, tuple[int, int]], Image.Image] = {}
         self._decoded_pixels = Allowance(document, MAX_IMAGE_PIXELS, "image pixels")
         self._drawn_pixels = Allowance(document, MAX_IMAGE_PIXELS, "image pixels")
 
@@ -59,12 +59,11 @@ class Images:
         """A photograph shown small would fill the flash, and alias when it is sampled."""
         xx, xy, yx, yy, _, _ = transform
         scale = max(math.hypot(xx, xy), math.hypot(yx, yy)) * self._magnification
-        factor = int(1 / max(scale, 1 / max(image.size)))
-        factor = max(factor, math.ceil(max(image.size) / MAX_IMAGE_SIZE))
-        if (element, factor) not in self._reduced:
-            size = math.ceil(image.width / factor), math.ceil(image.height / factor)
-            self._reduced[element, factor] = image.resize(size, Image.Resampling.BOX)
-        return self._reduced[element, factor]
+        scale = min(scale if scale <= 0.5 else 1.0, MAX_IMAGE_SIZE / max(image.size))
+        size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+        if (element, size) not in self._reduced:
+            self._reduced[element, size] = image.resize(size, Image.Resampling.HAMMING)
+        return self._reduced[element, size]
 
     def _load(self, element: Element) -> Image.Image | None:
         try:

@@ -24,7 +24,7 @@ from fwkit.raster.svg.walker import DYNAMIC, Walker
 _DEFAULT_SIZE = (300.0, 150.0)
 
 # Images keep the detail that shows with the artwork this long, or at its own size if larger.
-_DETAIL_PIXELS = 1024
+_DETAIL_PIXELS = 800
 
 # A viewBox is in any unit, so one that would be an absurd number of pixels is made this long.
 _RESCALED_PIXELS = 1024
