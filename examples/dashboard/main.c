@@ -14,7 +14,7 @@
 #endif
 #define UPDATE_MS 100
 
-static uint32_t scene_buffer[2048];
+static uint32_t scene_buffer[12 * 1024 / 4];
 static uint32_t glyph_cache[32 * 1024 / 4];
 FWKIT_NOINIT static uint8_t workspace[FWKIT_WORKSPACE_BYTES];
 
