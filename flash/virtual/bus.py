@@ -118,10 +118,14 @@ class Bus:
         name = name or register_names.describe(address & ~3).name
         return f"{name} ({address & ~3:#010x})"
 
+    def _is_device(self, address: int) -> bool:
+        in_range = any(0 <= address - start < size for start, size in DEVICE_RANGES)
+        return in_range and self._chip.engine.memory_at(address) is None
+
     def _read_elsewhere(self, address: int, size_bytes: int, by_core: bool) -> int:
         if target := _bit_band_target(address):
             return self.read(target[0], 4, by_core) >> target[1] & 1
-        if any(0 <= address - start < size for start, size in DEVICE_RANGES):
+        if self._is_device(address):
             raise NotModelled
         return int.from_bytes(self.view(address, size_bytes), "little")
 
@@ -132,7 +136,7 @@ class Bus:
             word, bit = target
             others = self.read(word, 4, by_core) & ~(1 << bit)
             self.write(word, 4, others | (value & 1) << bit, by_core)
-        elif any(0 <= address - start < size for start, size in DEVICE_RANGES):
+        elif self._is_device(address):
             raise NotModelled
         else:
             self.store(address, (value % (1 << 8 * size_bytes)).to_bytes(size_bytes, "little"))

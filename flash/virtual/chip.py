@@ -76,7 +76,7 @@ class Chip:
         except UcError:
             raise ProbeError(
                 f"the virtual board cannot hold the memory of {board.name}: each region must start "
-                "on a multiple of 1 KiB, and lie outside the peripherals' addresses"
+                "on a multiple of 1 KiB, and lie outside the core's and the FMC's registers"
             ) from None
         self._add_peripherals()
         self.configure(options.lenient, options.exact_memory, options.panel)

@@ -99,10 +99,14 @@ class Engine:
         contents = mmap.mmap(-1, size_bytes)
         pointer = _pointer_to(contents)
         ctypes.memset(pointer, fill, size_bytes)
-        self._unicorn.mem_map_ptr(start, size_bytes, unicorn_const.UC_PROT_ALL, pointer)
+        # Backup SRAM lies among the peripherals, where Unicorn has their window.
+        physical = start + 0x2000_0000 if start >> 29 == 2 else start
+        self._unicorn.mem_map_ptr(physical, size_bytes, unicorn_const.UC_PROT_ALL, pointer)
         if kind == RegionKind.FLASH:
             self._add_window(start + native.FLASH_WRITE_WINDOW, size_bytes, start)
-        memory = Memory(start, contents, self._add_region(kind, start, size_bytes, start, pointer))
+        memory = Memory(
+            start, contents, self._add_region(kind, start, size_bytes, physical, pointer)
+        )
         self.memories.append(memory)
         return memory
 

@@ -198,7 +198,7 @@ def library() -> ctypes.CDLL:
         *_flags(),
     ):
         digest.update(part.encode())
-    for source in sorted(SOURCES.iterdir()):
+    for source in sorted(SOURCES.glob("*.[ch]")):
         digest.update(source.read_bytes())
     cache = os.environ.get("FWKIT_CACHE_DIR") or platformdirs.user_cache_dir("fwkit")
     suffix = {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")

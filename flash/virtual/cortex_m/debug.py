@@ -158,13 +158,13 @@ class Debug(Peripheral):
 
     def read_DHCSR(self) -> int:
         cpu, instructions = self.chip.cpu, self.chip.engine.shared.instructions
-        value: int = self.values["DHCSR"] & ~C_HALT | S_REGRDY
+        value = self.values["DHCSR"] & ~C_HALT | S_REGRDY
         value |= cpu.halted * (C_HALT | 1 << 17) | cpu.sleeping << 18
         value |= (instructions != self._instructions_seen) << 24 | self._was_reset << 25
         self._instructions_seen = instructions
         self._was_reset = self.chip.held_in_reset
         self.chip.bus.volatility = Volatility.HAS_EFFECT
-        return value
+        return int(value)
 
     def write_DHCSR(self, value: int) -> None:
         if value >> 16 != DHCSR_KEY or self.chip.is_running:  # only a debugger can write it

@@ -201,8 +201,10 @@ class Exceptions:
     def _vector(self, exception: int) -> int:
         address = self._control["VTOR"] + 4 * exception
         memory = self._chip.engine.memory_at(address)
-        if memory is None or memory.kind == RegionKind.CCM:
-            place = "CCM, from which the core cannot fetch" if memory else "no memory"
+        place = self._chip.why_not_ready(memory) if memory else "no memory"
+        if memory and memory.kind == RegionKind.CCM:
+            place = "CCM, from which the core cannot fetch"
+        if place:
             raise Stop(f"the vector table at {self._control['VTOR']:#010x} is in {place}")
         return int.from_bytes(self._chip.bus.view(address, 4), "little")
 

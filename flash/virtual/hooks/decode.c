@@ -270,7 +270,7 @@ static void decode_fp_load_or_store(Instruction *i, unsigned first, unsigned sec
     bool loads = field(first, 4, 1), is_double = field(second, 8, 1);
     unsigned lowest = field(second, 12, 4) << 1 | (is_double ? 0 : field(first, 6, 1));
     int32_t span = 4 * field(second, 0, 8);
-    unsigned words = before && !writes_back ? 1 + is_double : field(second, 0, 6);
+    unsigned words = before && !writes_back ? 1u + is_double : field(second, 0, 6);
 
     multiple(i, loads, words);
     address_from(i, field(first, 0, 4), !before ? 0 : up ? span : -span);

@@ -53,9 +53,10 @@ static uint32_t fetch_line(Machine *m, uint32_t line, uint64_t now) {
 static uint32_t read_flash(Machine *m, uint32_t address) {
     MemoryState *state = &m->memory;
     uint32_t control = m->shared.flash.access_control;
+    uint32_t line = address / LINE_BYTES;
     uint8_t slot = 0;
 
-    if ((control & ACR_DCEN) && look_up(state, state->data, DATA_LINES, address / LINE_BYTES, &slot))
+    if ((control & ACR_DCEN) && look_up(state, state->data, DATA_LINES, line, &slot))
         return 0;
     state->prefetched_at += control & ACR_LATENCY; /* data goes first at the flash's one port */
     return control & ACR_LATENCY;

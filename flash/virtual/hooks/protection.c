@@ -44,7 +44,8 @@ bool is_device_memory(const Machine *m, uint32_t address) {
     const MpuRegion *region = mpu_region_at(m, address);
     if (!region)
         return is_device_by_default(address);
-    unsigned type_extension = region->attributes >> 19 & 7, cacheable = region->attributes >> 17 & 1;
+    unsigned type_extension = region->attributes >> 19 & 7;
+    bool cacheable = region->attributes >> 17 & 1;
     return !cacheable && (type_extension == 0 || type_extension == 2);
 }
 

@@ -214,3 +214,14 @@ def test_another_board_has_only_what_its_file_describes(puppet):
         board.chip.scanout()
     with pytest.raises(TargetError, match="0x20020000, where there is no memory"):
         board[0x2002_0000]
+
+
+def test_a_board_file_may_add_the_backup_sram(puppet, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        'version = 1\ninherits = "stm32f407disco"\n'
+        '[memory]\nbackup = { kind = "ram", start = 0x4002_4000, size_kib = 4 }\n'
+    )
+    board = puppet(path)
+    board[0x4002_4FFC] = 7
+    assert board[0x4002_4FFC] == 7

@@ -35,7 +35,7 @@
 #define NAKED __attribute__((naked))
 #define SYNCHRONISE() __asm__ volatile("dsb\n\tisb" ::: "memory")
 #define SPECIAL(name) ({ uint32_t value; __asm__ volatile("mrs %0, " #name : "=r"(value)); value; })
-#define SET_SPECIAL(name, value) __asm__ volatile("msr " #name ", %0\n\tisb" ::"r"(value) : "memory")
+#define SET_SPECIAL(name, value) __asm__ volatile("msr " #name ", %0; isb" ::"r"(value) : "memory")
 
 void print(const char *text);
 void print_word(uint32_t word);

@@ -27,7 +27,10 @@ uint32_t two_reads(void) {
     return DWT_CYCCNT - first;
 }
 NAKED void countdown(uint32_t turns) { __asm__(".align 2; 1: subs r0, #1; bne 1b; bx lr"); }
-void spin_for_ticks(uint32_t count, uint32_t cycles) { start_tick(cycles); while (ticks < count) {} }
+void spin_for_ticks(uint32_t count, uint32_t cycles) {
+    start_tick(cycles);
+    while (ticks < count) {}
+}
 void sleep_for_ticks(uint32_t count, uint32_t cycles) {
     start_tick(cycles);
     while (ticks < count) __asm__ volatile("wfi");
