@@ -18,7 +18,7 @@ from fwkit.shader.interface import ShaderInterface
 from fwkit.shader.metadata import Metadata
 from fwkit.shader.names import identifier
 from fwkit.shader.options import Abi, Precision, TranslateOptions
-from fwkit.shader.outputs import write_all
+from fwkit.shader.outputs import header_beside, is_stream, write_all
 from fwkit.shader.request import CHOICES, Product, Request
 from fwkit.shader.sources import load_module, stem
 
@@ -58,8 +58,8 @@ class CompiledShader:
         files = [(path, self.contents)]
         if header is not None:
             files.append((Path(header), self.header.encode()))
-        elif self.emit != "spirv" and (path.is_file() or not path.exists()):
-            files.append((path.with_suffix(".h"), self.header.encode()))
+        elif self.emit != "spirv" and not is_stream(path):
+            files.append((header_beside(path), self.header.encode()))
         if depfile is not None:
             files.append((Path(depfile), make_rule(path, self.dependencies)))
         write_all(files, self.dependencies)

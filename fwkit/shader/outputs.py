@@ -13,6 +13,24 @@ def check_destination(path: Path) -> None:
         raise ShaderError(f"cannot write {path}: {reason}")
 
 
+def is_stream(path: Path) -> bool:
+    """Such as /dev/null, /dev/stdout or a pipe, beside which nothing belongs."""
+    return path.parent == Path("/dev") or (path.exists() and not path.is_file())
+
+
+def header_beside(path: Path) -> Path:
+    """The user did not name this file, so one of their own is not replaced."""
+    header = path.with_suffix(".h")
+    if header.is_file():
+        first_line = header.read_bytes().strip().partition(b"\n")[0]
+        if first_line and b"fwkit" not in first_line:
+            raise ShaderError(
+                f"{header} was not written by fwkit, and would be replaced; give another name"
+                " with -o or --header"
+            )
+    return header
+
+
 def write_all(files: Sequence[tuple[Path, bytes]], sources: Sequence[Path]) -> None:
     """The first file is written last, so that a build which is killed here does it all again."""
     taken = {source.resolve(): "a source" for source in sources}

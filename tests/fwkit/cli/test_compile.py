@@ -101,6 +101,7 @@ def test_make_follows_the_depfile_whatever_the_names(cli):
         (["saxpy.comp", "-o", "absent/a.o"], 1, "cannot write absent/a.o"),
         (["saxpy.comp", "-o", "a.o", "-MF", "absent/a.d"], 1, "cannot write absent/a.d"),
         (["saxpy.comp", "-o", "saxpy.comp"], 1, "saxpy.comp is a source"),
+        (["saxpy.comp", "-o", "mine.o"], 1, "mine.h was not written by fwkit"),
         (["saxpy.comp", "-o", "a.h"], 1, "a.h is the name of two outputs"),
         (["saxpy.comp", "-o", "a.o", "--board", "nucleo"], 1, "unknown board 'nucleo'"),
         (["saxpy.comp", "-o", "a.o", "--entry", "other"], 1, "other"),
@@ -113,6 +114,7 @@ def test_make_follows_the_depfile_whatever_the_names(cli):
 def test_bad_input_is_explained_and_writes_nothing(cli, arguments, exit_code, expected):
     Path("bad.comp").write_text("#version 450\nvoid main() { oops; }")
     Path("notes.txt").touch()
+    Path("mine.h").write_text("int mine;")
     before = files()
     result = cli("compile", *BOARD, *arguments)
     assert (result.exit_code, files()) == (exit_code, before)
