@@ -15,10 +15,10 @@
 #define UPDATE_MS 100
 
 static uint32_t scene_buffer[12 * 1024 / 4];
-static uint32_t glyph_cache[32 * 1024 / 4];
+static uint32_t glyph_cache[64 * 1024 / 4];
 FWKIT_NOINIT static uint8_t workspace[FWKIT_WORKSPACE_BYTES];
 
-static void draw(const readings *now, const fwkit_rect *areas, uint32_t count) {
+static void draw(const readings *now, const dirty_areas *dirty) {
     fwkit_frame frame = {
         .flags = FWKIT_KEEP_PIXELS, /* the backdrop covers them all */
         .target = fwkit_surface_target(fwkit_display_back()),
@@ -27,37 +27,36 @@ static void draw(const readings *now, const fwkit_rect *areas, uint32_t count) {
         .cache = glyph_cache,
         .cache_bytes = sizeof glyph_cache,
     };
-    if (screen_build(&frame.scene, scene_buffer, sizeof scene_buffer, now) != FWKIT_OK) {
+    if (screen_build(&frame.scene, scene_buffer, sizeof scene_buffer, now, dirty) != FWKIT_OK) {
         fwkit_panic("the scene does not fit its buffer");
     }
-    for (uint32_t i = 0; i < count; i++) {
-        frame.target.dirty = &areas[i];
+    for (uint32_t i = 0; i < dirty->count; i++) {
+        frame.target.dirty = &dirty->areas[i];
         if (fwkit_draw(&fwkit_default_renderer, &frame) != FWKIT_OK) fwkit_panic("drawing failed");
     }
 }
 
 /* After the flip, the back buffer lacks just what was drawn, so DMA2D copies that across. */
-static void show(const fwkit_rect *areas, uint32_t count) {
+static void show(const dirty_areas *dirty) {
     fwkit_display_flip();
     fwkit_surface back = fwkit_display_back(), front = fwkit_display_front();
-    for (const fwkit_rect *a = areas; a < areas + count; a++) {
+    for (const fwkit_rect *a = dirty->areas; a < dirty->areas + dirty->count; a++) {
         fwkit_dma2d_copy(&back, a->x0, a->y0, &front, a->x0, a->y0, a->x1 - a->x0, a->y1 - a->y0);
     }
 }
 
 int main(void) {
     fwkit_display_init(FWKIT_FRAME_FORMAT);
-    fwkit_rect areas[SCREEN_MAX_CHANGES] = {{0, 0, SCREEN_WIDTH, SCREEN_HEIGHT}};
-    uint32_t count = 1;
+    dirty_areas dirty = {1, {{0, 0, SCREEN_WIDTH, SCREEN_HEIGHT}}};
     readings before, now;
 
     for (int32_t step = FIRST_STEP; step <= LAST_STEP; step++) {
         readings_simulate(&now, step);
         if (step == LAST_STEP) fwkit_measure_begin();
-        if (step > FIRST_STEP) count = screen_changes(areas, &before, &now);
-        draw(&now, areas, count);
+        if (step > FIRST_STEP) screen_changes(&dirty, &before, &now);
+        draw(&now, &dirty);
         if (step == LAST_STEP) fwkit_measure_end();
-        show(areas, count);
+        show(&dirty);
         before = now;
         fwkit_delay_ms(UPDATE_MS);
     }

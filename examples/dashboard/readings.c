@@ -14,7 +14,7 @@ static int32_t solar_w(int32_t step) {
 }
 
 static int32_t home_w(int32_t step) {
-    return 2900 + wave(step - 30, 13, 1100) + wave(step, 31, 700) + wave(step, 67, 300);
+    return 2900 + wave(step - 17, 19, 1000) + wave(step, 47, 700) + wave(step, 101, 350);
 }
 
 void readings_simulate(readings *out, int32_t step) {

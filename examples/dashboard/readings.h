@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define HISTORY_LENGTH 39 /* one sample for each update, which stands for 30 seconds */
+#define HISTORY_LENGTH 25 /* one sample for each update, which stands for 30 seconds */
 
 typedef struct readings {
     int32_t minute_of_day;

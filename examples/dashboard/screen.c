@@ -4,6 +4,7 @@
 #include "screen.h"
 
 #include <fwkit/builder.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,20 @@ static fwkit_bounds join(fwkit_bounds a, fwkit_bounds b) {
 
 static fwkit_bounds around(int32_t x, int32_t y, int32_t reach) {
     return (fwkit_bounds){x - reach, y - reach, x + reach, y + reach};
+}
+
+/* The pixels that `bounds` touches, with one to spare for rounding. */
+static fwkit_rect to_pixels(fwkit_bounds bounds) {
+    return (fwkit_rect){bounds.x0 / FWKIT_ONE - 1, bounds.y0 / FWKIT_ONE - 1,
+                        bounds.x1 / FWKIT_ONE + 2, bounds.y1 / FWKIT_ONE + 2};
+}
+
+static bool is_dirty(const dirty_areas *dirty, fwkit_bounds bounds) {
+    fwkit_rect b = to_pixels(bounds);
+    for (const fwkit_rect *a = dirty->areas; a < dirty->areas + dirty->count; a++) {
+        if (a->x0 < b.x1 && b.x0 < a->x1 && a->y0 < b.y1 && b.y0 < a->y1) return true;
+    }
+    return false;
 }
 
 /* Labels */
@@ -124,10 +139,17 @@ static void trace_round_end(fwkit_builder *b, point direction, int32_t out, int3
     fwkit_build_cubic_to(b, first.x, first.y, second.x, second.y, end.x, end.y);
 }
 
-/* Each dirty rectangle passes over every bar, and a plain fill is the cheapest to pass over. */
-static void draw_gauge(fwkit_builder *b, const readings *r) {
+static fwkit_bounds bar_bounds(point direction) {
+    point inner = on_gauge(direction, BAR_INNER, 0), outer = on_gauge(direction, BAR_OUTER, 0);
+    int32_t reach = FWKIT_INT(BAR_RADIUS);
+    return join(around(inner.x, inner.y, reach), around(outer.x, outer.y, reach));
+}
+
+/* An update changes few of the bars, so leaving the others out saves most of building the scene. */
+static void draw_gauge(fwkit_builder *b, const readings *r, const dirty_areas *dirty) {
     for (int32_t bar = 0; bar < BAR_COUNT; bar++) {
         point direction = bar_direction(bar);
+        if (!is_dirty(dirty, bar_bounds(direction))) continue;
         point outer = on_gauge(direction, BAR_OUTER, BAR_RADIUS);
         point inner = on_gauge(direction, BAR_INNER, -BAR_RADIUS);
         fwkit_build_move_to(b, outer.x, outer.y);
@@ -143,20 +165,17 @@ static fwkit_bounds gauge_change(const readings *before, const readings *now) {
     int32_t was = lit_bars(before), is = lit_bars(now);
     fwkit_bounds change = nowhere;
     for (int32_t bar = min(was, is); bar < max(was, is); bar++) {
-        point direction = bar_direction(bar);
-        point inner = on_gauge(direction, BAR_INNER, 0), outer = on_gauge(direction, BAR_OUTER, 0);
-        change = join(change, around(inner.x, inner.y, FWKIT_INT(BAR_RADIUS)));
-        change = join(change, around(outer.x, outer.y, FWKIT_INT(BAR_RADIUS)));
+        change = join(change, bar_bounds(bar_direction(bar)));
     }
     return change;
 }
 
 /* The chart: a smooth line over a fading area, with a dot on the latest sample. */
 
-#define CHART_LEFT FWKIT_INT(378)
+#define CHART_LEFT FWKIT_INT(374)
 #define CHART_TOP FWKIT_INT(150)
 #define CHART_BOTTOM FWKIT_INT(270)
-#define CHART_STEP FWKIT_INT(10)
+#define CHART_STEP FWKIT_INT(16)
 #define CHART_FULL_W 6000
 #define DOT_RADIUS FWKIT_INT(6)
 
@@ -252,14 +271,14 @@ static fwkit_bounds arrow_change(const readings *before, const readings *now) {
 /* The whole screen */
 
 fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
-                          const readings *now) {
+                          const readings *now, const dirty_areas *dirty) {
     char texts[LABEL_COUNT][LABEL_BYTES];
     write_labels(texts, now);
 
     fwkit_builder b;
     fwkit_build_begin(&b, buffer, size_bytes, FWKIT_INT(SCREEN_WIDTH), FWKIT_INT(SCREEN_HEIGHT));
     fwkit_build_place(&b, backdrop_scene);
-    draw_gauge(&b, now);
+    draw_gauge(&b, now, dirty);
     draw_chart(&b, now);
     draw_battery(&b, now);
     draw_arrow(&b, now);
@@ -267,27 +286,21 @@ fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
     return fwkit_build_finish(&b, scene);
 }
 
-/* Adds the pixels that `change` touches, with one to spare for rounding. */
-static fwkit_rect *add(fwkit_rect *next, fwkit_bounds change) {
-    if (change.x0 > change.x1) return next;
-    *next = (fwkit_rect){change.x0 / FWKIT_ONE - 1, change.y0 / FWKIT_ONE - 1,
-                         change.x1 / FWKIT_ONE + 2, change.y1 / FWKIT_ONE + 2};
-    return next + 1;
+static void add(dirty_areas *dirty, fwkit_bounds change) {
+    if (change.x0 <= change.x1) dirty->areas[dirty->count++] = to_pixels(change);
 }
 
-uint32_t screen_changes(fwkit_rect changes[SCREEN_MAX_CHANGES], const readings *before,
-                        const readings *now) {
+void screen_changes(dirty_areas *dirty, const readings *before, const readings *now) {
     char old_texts[LABEL_COUNT][LABEL_BYTES], texts[LABEL_COUNT][LABEL_BYTES];
     write_labels(old_texts, before);
     write_labels(texts, now);
 
-    fwkit_rect *next = changes;
-    next = add(next, gauge_change(before, now));
-    next = add(next, chart_change(before, now));
-    next = add(next, battery_change(before, now));
-    next = add(next, arrow_change(before, now));
+    dirty->count = 0;
+    add(dirty, gauge_change(before, now));
+    add(dirty, chart_change(before, now));
+    add(dirty, battery_change(before, now));
+    add(dirty, arrow_change(before, now));
     for (int i = 0; i < LABEL_COUNT; i++) {
-        next = add(next, label_change(&labels[i], old_texts[i], texts[i]));
+        add(dirty, label_change(&labels[i], old_texts[i], texts[i]));
     }
-    return (uint32_t)(next - changes);
 }

@@ -8,14 +8,17 @@
 
 #define SCREEN_WIDTH 800
 #define SCREEN_HEIGHT 480
-#define SCREEN_MAX_CHANGES 16
 
-/* Builds the whole picture in `buffer`. */
+typedef struct dirty_areas {
+    uint32_t count;
+    fwkit_rect areas[16]; /* at most one for each part of the screen */
+} dirty_areas;
+
+/* Finds rectangles that hold every pixel that differs between two pictures. */
+void screen_changes(dirty_areas *dirty, const readings *before, const readings *now);
+
+/* Builds, in `buffer`, a scene that is right within the dirty areas. */
 fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
-                          const readings *now);
-
-/* Writes rectangles that hold every pixel that differs between two pictures. Returns how many. */
-uint32_t screen_changes(fwkit_rect changes[SCREEN_MAX_CHANGES], const readings *before,
-                        const readings *now);
+                          const readings *now, const dirty_areas *dirty);
 
 #endif
