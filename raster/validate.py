@@ -21,6 +21,7 @@ from fwkit.raster.transform import MAX_EXPONENT, ONE
 MAX_FILE_BYTES = 64 << 20
 MAX_DASHES = 1024
 MAX_WORK_WORDS = 1 << 24
+_VISIT_WORDS = 16  # What a record or a glyph counts for, beyond its size.
 
 _UNSIGNED = 0xFFFFFFFF
 _PATH_WORDS = 6
@@ -208,7 +209,8 @@ class _SceneChecker:
         kind, after = self.scene.kind(offset), self.scene.end(offset)
         size = after - offset
         _require(offset < after <= end, "does not fit where it is")
-        self.spend(size if kind < layout.FIRST_DEFINITION or kind >= layout.FIRST_HINT else 1)
+        is_definition = layout.FIRST_DEFINITION <= kind < layout.FIRST_HINT
+        self.spend(_VISIT_WORDS + (0 if is_definition else size))
         if kind in (Kind.CLIP, Kind.GROUP):
             return self.check_layer(offset, size, end, depth_left)
         if kind == Kind.FILL:
@@ -334,6 +336,7 @@ class _SceneChecker:
         self.check_draw(offset, 0)
         font = Font(self.resource(text.font, offset))
         _check_font_header(font)
+        self.spend(_VISIT_WORDS * text.glyph_count)
         words = self.scene.words(offset + 12, size - 12)
         for index, x in zip(words[0::2], words[1::2], strict=True):
             _require(0 <= index < font.header.glyph_count, "has a glyph that its font lacks")

@@ -11,6 +11,7 @@
 #include "machine.h"
 
 #define MAX_WORK_WORDS (1u << 24)
+#define VISIT_WORDS 16u  /* what a record or a glyph counts for, beyond its size */
 #define HEADER_BYTES 32u /* of a scene and of a font */
 #define WORDS(type) ((uint32_t)(sizeof(type) / 4))
 
@@ -29,7 +30,7 @@ typedef struct checker {
 
 static int spend(const checker *c, uint32_t words)
 {
-    c->tally->work_words += words; /* at most 2^24 each */
+    c->tally->work_words += words; /* each is below 2^25 */
     return c->tally->work_words <= MAX_WORK_WORDS;
 }
 
@@ -313,7 +314,7 @@ static int check_text(const checker *c, uint32_t offset, uint32_t size)
     const fwkit_glyph *glyph = (const fwkit_glyph *)(text + 1);
     for (uint32_t i = 0; i < text->glyph_count; i++, glyph++) {
         uint32_t words = glyph->index < font->glyph_count ? check_outline(font, glyph->index) : 0;
-        if (!words || !spend(c, words)) {
+        if (!words || !spend(c, VISIT_WORDS + words)) {
             return 0;
         }
         fwkit_wide_bounds bounds;
@@ -408,7 +409,8 @@ static int check_records(const checker *c, uint32_t offset, uint32_t end, uint32
     while (offset < end) {
         uint32_t kind = FWKIT_TAG_KIND(c->words[offset]), size = FWKIT_TAG_WORDS(c->words[offset]);
         int is_definition = kind >= FWKIT_FIRST_DEFINITION && kind < FWKIT_FIRST_HINT;
-        if (size == 0 || size > end - offset || !spend(c, is_definition ? 1 : size)) {
+        if (size == 0 || size > end - offset ||
+            !spend(c, VISIT_WORDS + (is_definition ? 0 : size))) {
             return 0;
         }
         if (kind == FWKIT_RECORD_CLIP || kind == FWKIT_RECORD_GROUP) {

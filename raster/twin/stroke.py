@@ -1,4 +1,4 @@
-"""Leads the pen along a path: lines, curves and dashes. device/stroke.c has the same arithmetic.
+"""Leads the pen along a path: lines, curves and dashes, as device/stroke.c and dash.c do.
 
 A curve is cut into short pieces, and the pen takes the curve's true direction at each cut. Pieces
 are halved where the direction changes quickly, so at a cusp the pen spins on the spot.
