@@ -27,7 +27,6 @@ static int32_t min(int32_t a, int32_t b) { return a < b ? a : b; }
 static int32_t max(int32_t a, int32_t b) { return a > b ? a : b; }
 
 static fwkit_bounds join(fwkit_bounds a, fwkit_bounds b) {
-    if (b.x0 > b.x1) return a;
     return (fwkit_bounds){min(a.x0, b.x0), min(a.y0, b.y0), max(a.x1, b.x1), max(a.y1, b.y1)};
 }
 
@@ -100,9 +99,30 @@ static fwkit_bounds label_bounds(const struct label *label, const char *text) {
                              FWKIT_INT(label->size), label->align);
 }
 
+static int32_t text_width(const struct label *label, const char *text, size_t length) {
+    char start[LABEL_BYTES] = "";
+    memcpy(start, text, length);
+    return fwkit_font_measure(inter_font, start, FWKIT_INT(label->size));
+}
+
 static fwkit_bounds label_change(const struct label *label, const char *before, const char *now) {
     if (strcmp(before, now) == 0) return nowhere;
-    return join(join(nowhere, label_bounds(label, before)), label_bounds(label, now));
+    fwkit_bounds change = join(label_bounds(label, before), label_bounds(label, now));
+    int32_t width = text_width(label, now, strlen(now));
+    if (strlen(before) != strlen(now) || text_width(label, before, strlen(before)) != width) {
+        return change;
+    }
+    /* Nothing has moved, so only the characters that differ need drawing. */
+    size_t first = 0, end = strlen(now);
+    while (before[first] == now[first]) first++;
+    while (before[end - 1] == now[end - 1]) end--;
+    int32_t left = FWKIT_INT(label->x);
+    if (label->align == FWKIT_ALIGN_CENTER) left -= width / 2;
+    if (label->align == FWKIT_ALIGN_RIGHT) left -= width;
+    int32_t overhang = FWKIT_INT(label->size) / 16;
+    change.x0 = max(change.x0, left + text_width(label, now, first) - overhang);
+    change.x1 = min(change.x1, left + text_width(label, now, end) + overhang);
+    return change;
 }
 
 /* The gauge: a ring of bars, lit from yellow to orange. */
