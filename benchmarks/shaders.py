@@ -9,7 +9,6 @@ Every result is checked against numpy's. The C is built with nothing but -O2 and
 import argparse
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -226,21 +225,23 @@ def time_command(command, environment):
     return time.perf_counter() - started, sum(after[:2]) - sum(before[:2])
 
 
+def time_twice(name, bytecode):
+    """`fwkit compile` with an empty cache, and again. Python keeps its bytecode, as pip would."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {**os.environ, "FWKIT_CACHE_DIR": folder, "PYTHONPYCACHEPREFIX": bytecode}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        command = [Path(sys.executable).with_name("fwkit"), "compile", KERNELS / f"{name}.comp"]
+        command += ["--board", BOARD, "-o", Path(folder, "out.o"), "-DFORMULA=pow(sin(x),x)"]
+        return [*time_command(command, environment), *time_command(command, environment)]
+
+
 def time_compiles(only):
-    program = Path(sys.executable).with_name("fwkit")
     rows = []
-    for name in [only] if only else ["saxpy", "stencil", "grade", "maths"]:
-        runs = {"cold": [], "cached": []}
-        for _ in range(5):
-            with tempfile.TemporaryDirectory() as folder:
-                command = [program, "compile", KERNELS / f"{name}.comp", "--board", BOARD]
-                command += ["-o", Path(folder, "out.o"), "-DFORMULA=pow(sin(x),x)"]
-                for times in runs.values():
-                    times.append(time_command(command, {**os.environ, "FWKIT_CACHE_DIR": folder}))
-        medians = [
-            statistics.median(each) for times in runs.values() for each in zip(*times, strict=True)
-        ]
-        rows.append([name, *(f"{seconds:.2f} s" for seconds in medians)])
+    with tempfile.TemporaryDirectory() as bytecode:
+        time_twice("maths", bytecode)
+        for name in [only] if only else ["saxpy", "stencil", "grade", "maths"]:
+            medians = np.median([time_twice(name, bytecode) for _ in range(5)], axis=0)
+            rows.append([name, *(f"{seconds:.2f} s" for seconds in medians)])
     print_table(["`fwkit compile`, median of 5", "empty cache", "CPU", "cached", "CPU"], rows)
 
 

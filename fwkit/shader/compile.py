@@ -13,7 +13,7 @@ from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
 from fwkit.depfile import make_rule
 from fwkit.errors import ShaderError
-from fwkit.shader import cache
+from fwkit.shader import cache, llvm_process
 from fwkit.shader.interface import ShaderInterface
 from fwkit.shader.metadata import Metadata
 from fwkit.shader.names import identifier
@@ -81,6 +81,8 @@ def workgroup_counts(sizes: int | Sequence[int], what: str) -> tuple[int, int, i
 
 
 def _make(request: Request) -> Product:
+    if request.uses_llvm:
+        llvm_process.start()  # it loads while the translator does
     from fwkit.shader.pipeline import make_product
 
     return make_product(request)

@@ -66,13 +66,11 @@ def _through_llvm(request: Request, translation: Translation) -> Product:
 
 def make_product(request: Request) -> Product:
     first, *others = request.modules
-    uses_llvm = request.emit not in ("c", "spirv")
-    if uses_llvm:
-        llvm_process.start()
     fused = [(module.source_name, module.spirv) for module in others]
-    options = replace(request.options, small=request.optimization in ("0", "s"), dsp=uses_llvm)
+    small = request.optimization in ("0", "s")
+    options = replace(request.options, small=small, dsp=request.uses_llvm)
     translation = translate(first.spirv, options, fused)
-    if uses_llvm:
+    if request.uses_llvm:
         try:
             return _through_llvm(request, translation)
         except llvm_process.LlvmError as error:

@@ -27,6 +27,10 @@ class Request:
     optimization: str
     checksum: str
 
+    @property
+    def uses_llvm(self) -> bool:
+        return self.emit not in ("c", "spirv")
+
 
 @dataclass(frozen=True)
 class Product:

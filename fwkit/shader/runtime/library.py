@@ -37,12 +37,12 @@ _WIDTHS = {
 }
 
 _CONSTANTS = {
-    "PI": "3.14159265358979323846",
-    "LN2": "0.69314718055994530942",
-    "LOG2_E": "1.44269504088896340736",
+    "PI": "(real)3.14159265358979323846",
+    "LN2": "(real)0.69314718055994530942",
+    "LOG2_E": "(real)1.44269504088896340736",
     # ln 2 in two parts. The first has 15 bits, so its product with an exponent is exact.
-    "LN2_HIGH": "0.693145751953125",
-    "LN2_LOW": "1.42860682030941723212e-6",
+    "LN2_HIGH": "(real)0.693145751953125",
+    "LN2_LOW": "(real)1.42860682030941723212e-6",
 }
 
 _DEFINITION = re.compile(
@@ -71,47 +71,41 @@ _LINKED_PRELUDE = """\
 """
 
 
-def _instantiate(text: str, suffix: str) -> str:
-    words = _WIDTHS[suffix] | {name: f"(real){value}" for name, value in _CONSTANTS.items()}
-    for _ in range(2):  # the constants mention `real`
-        text = re.sub(r"\w+", lambda word: words.get(word[0], word[0]), text)
-    return text.replace("_fN", suffix)
+@cache
+def _templates() -> dict[str, str]:
+    texts = (path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.c"))
+    return {found[1]: found[0] for text in texts for found in _DEFINITION.finditer(text)}
 
 
 @cache
-def _definitions() -> dict[str, str]:
-    definitions = {}
-    for path in sorted(Path(__file__).parent.glob("*.c")):
-        for found in _DEFINITION.finditer(path.read_text(encoding="utf-8")):
-            name, text = found[1], found[0]
-            if name.endswith("_fN"):
-                for suffix in _WIDTHS:
-                    definitions[name.replace("_fN", suffix)] = _instantiate(text, suffix)
-            else:
-                definitions[name] = _instantiate(text, "_f64" if "_f64" in name else "_f32")
-    return definitions
+def _definition(name: str) -> str:
+    suffix = "_f64" if name.endswith("_f64") else "_f32"
+    text = _templates().get(name) or _templates()[name.removesuffix(suffix) + "_fN"]
+    for words in (_CONSTANTS, _WIDTHS[suffix]):
+        for word, replacement in words.items():
+            text = re.sub(rf"\b{word}\b", replacement, text)
+    return text.replace("_fN", suffix)
 
 
 def function_name(operation: str, bits: int, relaxed: bool = False) -> str:
     """The C name of an operation, in its relaxed form if that is allowed and there is one."""
     relaxed_name = f"fwkit_{operation}_relaxed_f{bits}"
-    if relaxed and relaxed_name in _definitions():
+    if relaxed and relaxed_name in _templates():
         return relaxed_name
     return f"fwkit_{operation}_f{bits}"
 
 
 def source(names: Iterable[str], *, for_llvm: bool = False) -> str:
     """C for the named functions and all that they call: static, unless it is `for_llvm`."""
-    definitions = _definitions()
     ordered: dict[str, str] = {}
 
     def add(name: str) -> None:
         if name in ordered:
             return
-        for used in re.findall(r"\bfwkit_\w+", definitions[name]):
+        for used in re.findall(r"\bfwkit_\w+", _definition(name)):
             if used != name:
                 add(used)
-        ordered[name] = definitions[name]
+        ordered[name] = _definition(name)
 
     for name in sorted(names):
         add(name)
