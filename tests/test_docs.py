@@ -1,0 +1,84 @@
+"""Runs what the manual shows, page by page, as a reader would in a folder of their own."""
+
+import os
+import re
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = sorted(ROOT.glob("examples/*/README.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md")), *EXAMPLES]
+
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"(?:#|//|/\*|<!--) (\w+\.\w+)(?: \*/| -->)?\n")
+
+
+def page_id(page):
+    return str(page.relative_to(ROOT))
+
+
+def is_run(language, code):
+    return language in ("sh", "python") and not FILE_NAME.match(code)
+
+
+def bring_files(folder):
+    """What pages take a reader to have."""
+    for name in ("logo.svg", "art.svg"):
+        shutil.copy(ROOT / "examples/cmake/dial.svg", folder / name)
+    shutil.copy(ROOT / "examples/saxpy/saxpy.comp", folder)
+    Image.new("RGBA", (1, 1)).save(folder / "atlas.png")
+    corners = [(1, 1), (9, 1), (9, 9), (1, 1)]
+    lines = [struct.pack("<I4f16x", 1, *corners[i], *corners[i + 1]) for i in range(3)]
+    (folder / "frame.bin").write_bytes(b"".join(lines) + struct.pack("<2I28x", 4, 0xFF0000FF))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(is_run(*block) for block in BLOCK.findall(page.read_text()))],
+    ids=page_id,
+)
+def test_the_commands_work(page, tmp_path):
+    if page in EXAMPLES:
+        shutil.copytree(page.parent, tmp_path, dirs_exist_ok=True)
+    else:
+        bring_files(tmp_path)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    variables = {"PATH": path, "MAKEFLAGS": "", "PYTEST_ADDOPTS": ""}
+    for language, code in BLOCK.findall(page.read_text()):
+        if named := FILE_NAME.match(code):
+            (tmp_path / named[1]).write_text(code)
+        elif is_run(language, code):
+            command = ["bash", "-e", "-c"] if language == "sh" else [sys.executable, "-c"]
+            done = subprocess.run(
+                [*command, code],
+                cwd=tmp_path,
+                env=os.environ | variables,
+                capture_output=True,
+                text=True,
+            )
+            assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+            assert "warning:" not in done.stderr, f"{code}\n{done.stderr}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_the_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []

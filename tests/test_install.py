@@ -1,0 +1,119 @@
+"""fwkit as a user installs it: not editable, read-only, with no other tools, in awkward folders."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = {
+    "fwkit": "fwkit",
+    "boards": "fwkit/boards",
+    "raster": "fwkit/raster",
+    "flash": "fwkit/flash",
+}
+BOARD = ("--board", "stm32f469disco", "--probe", "virtual")
+
+USERS_TEST = """
+import boards, flash, fwkit
+
+def test_draw():
+    assert (boards.MINE, flash.MINE) == (True, True)
+    done = fwkit.flash_firmware([], "stm32f469disco", "virtual", screenshot=True)
+    assert len(done.screenshot.getcolors(1 << 24)) > 100
+
+if __name__ == "__main__":
+    test_draw()
+"""
+
+
+def source_files(folder):
+    return [
+        path.relative_to(folder)
+        for path in folder.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+
+
+def test_every_package_is_listed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = [
+        Path(installed, path.parent).as_posix().replace("/", ".")
+        for folder, installed in FOLDERS.items()
+        for path in source_files(ROOT / folder)
+        if path.name == "__init__.py"
+    ]
+    assert sorted(listed) == sorted(found)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a commit, so that what .gitignore hides is missing here too."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in (*FOLDERS, "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        (shutil.copytree if name in FOLDERS else shutil.copy)(ROOT / name, folder / name)
+    author = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+    for command in (("init", "-q"), ("add", "."), (*author, "commit", "-qm", "test")):
+        subprocess.run(["git", *command], cwd=folder, check=True)
+    return folder
+
+
+def install(requirement, folder):
+    """A new environment. It borrows the dependencies, which would take a minute to install."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
+    subprocess.run([*pip, "install", "--quiet", "--no-deps", requirement], check=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    borrowed = dict.fromkeys([*site.getsitepackages(), str(Path(pytest.__file__).parents[1])])
+    (packages / "borrowed.pth").write_text("\n".join(borrowed))
+    for path in (packages, *packages.rglob("*")):
+        path.chmod(path.stat().st_mode & ~0o222)
+    return packages
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_works_as_installed(repository, tmp_path, origin):
+    requirement = f"git+{repository.as_uri()}"
+    if origin == "wheel":
+        # By way of the source distribution, as a release is built.
+        build = [sys.executable, "-m", "build", "--outdir", tmp_path, repository]
+        subprocess.run(build, check=True, capture_output=True)
+        (requirement,) = tmp_path.glob("*.whl")
+    environment = tmp_path / "an environment"
+    packages = install(requirement, environment)
+    installed = set(source_files(packages / "fwkit"))
+    assert installed == {
+        Path(place, path).relative_to("fwkit")
+        for folder, place in FOLDERS.items()
+        for path in source_files(ROOT / folder)
+    }
+
+    project = tmp_path / "a project"
+    (project / "boards").mkdir(parents=True)
+    for name in ("flash.py", "boards/__init__.py"):
+        (project / name).write_text("MINE = True\n")
+    (project / "test_mine.py").write_text(USERS_TEST)
+
+    def run(*command):
+        # Only the environment is on PATH, so there is no glslang and no GCC.
+        variables = os.environ | {"PATH": str(environment / "bin")}
+        done = subprocess.run(command, cwd=project, env=variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    before = {path: path.stat().st_mtime_ns for path in packages.rglob("*.*")}
+    assert run("python", "-c", "import fwkit; print(fwkit.__file__)").startswith(str(packages))
+    for renderer in ("raster", "compute"):
+        run("fwkit", "flash", *BOARD, "--renderer", renderer, "--screenshot", "frame.png")
+        assert len(Image.open(project / "frame.png").getcolors(1 << 24)) > 100
+    if origin == "wheel":
+        run("python", "test_mine.py")
+        assert "1 passed" in run("python", "-m", "pytest", "-q")
+    # Permissions do not stop root, so look too.
+    assert before == {path: path.stat().st_mtime_ns for path in packages.rglob("*.*")}
