@@ -8,7 +8,6 @@ Every result is checked against numpy's. The C is built with nothing but -O2 and
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -21,10 +20,13 @@ import numpy as np
 from fwkit.boards.flags import clang_flags, gcc_flags
 from fwkit.boards.loader import load_board
 from fwkit.shader.compile import compile_shader
+from fwkit.shader.sources import load_module
 from fwkit.toolchain import zig_path
+from tests.fwkit.shader.generator import Generator
 from tests.fwkit.shader.machines import BOARD, Chip
 
 KERNELS = Path(__file__).parent / "kernels"
+_TIMED_FORMULA = "pow(sin(x),x)"
 
 
 @dataclass(frozen=True)
@@ -218,31 +220,39 @@ def measure_maths():
 
 
 def time_command(command, environment):
-    """Seconds on the clock, and of the CPU."""
-    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, env=environment, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - started, sum(after[:2]) - sum(before[:2])
+    """Seconds on the clock and of the CPU, and the largest process's megabytes."""
+    started = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment), 0)
+    if status != 0:
+        raise SystemExit(f"{command[2]} did not compile")
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def time_twice(name, bytecode):
+def time_twice(source, bytecode):
     """`fwkit compile` with an empty cache, and again. Python keeps its bytecode, as pip would."""
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "FWKIT_CACHE_DIR": folder, "PYTHONPYCACHEPREFIX": bytecode}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        command = [Path(sys.executable).with_name("fwkit"), "compile", KERNELS / f"{name}.comp"]
-        command += ["--board", BOARD, "-o", Path(folder, "out.o"), "-DFORMULA=pow(sin(x),x)"]
-        return [*time_command(command, environment), *time_command(command, environment)]
+        command = [Path(sys.executable).with_name("fwkit"), "compile", source, "--board", BOARD]
+        command += ["-o", Path(folder, "out.o"), f"-DFORMULA={_TIMED_FORMULA}"]
+        return [*time_command(command, environment), *time_command(command, environment)[:2]]
 
 
 def time_compiles(only):
-    rows = []
-    with tempfile.TemporaryDirectory() as bytecode:
-        time_twice("maths", bytecode)
-        for name in [only] if only else ["saxpy", "stencil", "grade", "maths"]:
-            medians = np.median([time_twice(name, bytecode) for _ in range(5)], axis=0)
-            rows.append([name, *(f"{seconds:.2f} s" for seconds in medians)])
-    print_table(["`fwkit compile`, median of 5", "empty cache", "CPU", "cached", "CPU"], rows)
+    names = [only] if only else ["saxpy", "stencil", "grade", "maths"]
+    sources, rows = [KERNELS / f"{name}.comp" for name in names], []
+    with tempfile.TemporaryDirectory() as folder:
+        if not only:
+            sources.append(Path(folder, "generated.comp"))  # over ten times the usual size
+            sources[-1].write_text(Generator(2).shader())
+        time_twice(KERNELS / "maths.comp", folder)
+        for source in sources:
+            spirv = load_module(source, defines={"FORMULA": _TIMED_FORMULA}, lines=False).spirv
+            medians = np.median([time_twice(source, folder) for _ in range(5)], axis=0)
+            forms = ["{:.2f} s", "{:.2f} s", "{:.0f} MB", "{:.2f} s", "{:.2f} s"]
+            rows.append([source.stem, f"{len(spirv):,}", *map(str.format, forms, medians)])
+    columns = ["SPIR-V bytes", "empty cache", "CPU", "memory", "cached", "CPU"]
+    print_table(["`fwkit compile`, median of 5", *columns], rows)
 
 
 def main():
