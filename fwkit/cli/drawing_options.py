@@ -21,21 +21,19 @@ def parse_size(
     return int(match[1]), int(match[2])
 
 
-def _parse_background(
-    ctx: click.Context, option: click.Parameter, text: str
-) -> tuple[int, int, int, int]:
-    from fwkit.raster.drawing.colours import TRANSPARENT, parse_colour
+def _parse_background(ctx: click.Context, option: click.Parameter, text: str) -> int:
+    from fwkit.raster.drawing.colours import TRANSPARENT, pack, parse_colour
 
     colour = TRANSPARENT if text.lower() == "none" else parse_colour(text)
     if colour is None:
         raise click.BadParameter(
             f"{text!r} is not a CSS colour, such as navy or '#102030', or none"
         )
-    return colour
+    return pack(colour)
 
 
 def drawing_options(command: Command) -> Command:
-    """Pass `size` and `pixel_format`, which are None when left out, and `background` as RGBA."""
+    """Pass `size` and `pixel_format`, None when left out, and `background` as 0xAARRGGBB."""
     command = click.option(
         "--background",
         metavar="COLOUR",

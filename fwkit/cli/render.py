@@ -30,7 +30,7 @@ def command(
     destination: Path,
     size: tuple[int, int] | None,
     pixel_format: str | None,
-    background: tuple[int, int, int, int],
+    background: int,
     strict: bool,
     fonts: tuple[Path, ...],
 ) -> None:
@@ -43,7 +43,6 @@ def command(
       fwkit render icon.svg --size 192x192 --background none --strict -o icon.png
     """
     from fwkit.artwork import load_artwork, render_image
-    from fwkit.raster.drawing.colours import pack
 
     if destination.suffix.lower() not in (".png", ""):
         raise SceneError(f"{destination}: the picture is a PNG, so its name must end in .png")
@@ -53,9 +52,7 @@ def command(
 
     pixel_format = pixel_format or "argb8888"
     try:
-        picture = render_image(
-            artwork.scene, size, format=pixel_format, background=pack(background)
-        )
+        picture = render_image(artwork.scene, size, format=pixel_format, background=background)
     except SceneError as error:
         raise SceneError(f"{art}: {error}") from error
     encoded = io.BytesIO()

@@ -25,7 +25,7 @@ class BuildOptions:
     offscreen: bool = False  # the viewer leaves the display alone
     size: tuple[int, int] | None = None
     format: str | None = None
-    background: tuple[int, int, int, int] = (255, 255, 255, 255)  # straight R, G, B, A
+    background: int = 0xFFFFFFFF  # 0xAARRGGBB, not premultiplied
     strict: bool = False
     fonts: Sequence[Path] = ()  # for the text in SVG files
 

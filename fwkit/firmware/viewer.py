@@ -29,13 +29,15 @@ def _frame(board: Board, options: BuildOptions) -> tuple[int, int, str]:
 def frame_macros(board: Board, options: BuildOptions) -> dict[str, str]:
     """--size, --format and --background, for apps as well as the viewer."""
     width, height, pixel_format = _frame(board, options)
-    red, green, blue, alpha = (0, 0, 0, 0) if pixel_format == "a8" else options.background
+    if not 0 <= options.background <= 0xFFFFFFFF:
+        raise BuildError(f"the background {options.background:#x} is not a colour, 0xAARRGGBB")
+    background = 0 if pixel_format == "a8" else options.background
     return {
         "FWKIT_FRAME_WIDTH": str(width),
         "FWKIT_FRAME_HEIGHT": str(height),
         "FWKIT_FRAME_FORMAT": f"FWKIT_FORMAT_{pixel_format.upper()}",
         "FWKIT_FRAME_PIXEL_BYTES": str(_PIXEL_BYTES[pixel_format]),
-        "FWKIT_FRAME_BACKGROUND": f"0x{alpha:02X}{red:02X}{green:02X}{blue:02X}u",
+        "FWKIT_FRAME_BACKGROUND": f"0x{background:08X}u",
     }
 
 

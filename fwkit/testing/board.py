@@ -20,7 +20,6 @@ from fwkit.flash.connection import Connection, connect
 from fwkit.flash.errors import ProbeError
 from fwkit.flash.runner import Outcome
 from fwkit.flash.waiting import DEFAULT_TIMEOUT_S
-from fwkit.raster.drawing.colours import unpack
 from fwkit.raster.pixels import to_image
 from fwkit.raster.scene import Scene
 
@@ -88,7 +87,7 @@ class BoardUnderTest:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "test.scene")
             path.write_bytes(scene.data)
-            run_options.update(size=(width, height), format=format, background=unpack(background))
+            run_options.update(size=(width, height), format=format, background=background)
             return self.run(path, **run_options)
 
     def frame(self) -> Image.Image:

@@ -49,7 +49,7 @@ def test_the_panel_shows_the_twins_picture_of_the_demo(panel):
     ("pixel_format", "size"), [("rgb565", (101, 60)), ("a8", (64, 64)), ("argb8888", (900, 50))]
 )
 def test_another_size_or_format_is_centred_on_the_panel(pixel_format, size, logo):
-    chip = device.run([logo], size=size, format=pixel_format, background=(0, 40, 80, 255))
+    chip = device.run([logo], size=size, format=pixel_format, background=0xFF002850)
     background = None if pixel_format == "a8" else 0xFF002850
     expected = twin(logo, size, format=pixel_format, background=background)
     assert np.array_equal(frame(chip), expected)
