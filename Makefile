@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: demo test lint typecheck spirv clean
+.PHONY: demo test benchmark lint typecheck spirv clean
 
 demo: $(VENV)/.installed
 	@mkdir -p build
@@ -12,6 +12,11 @@ test: $(VENV)/.installed-test build/STM32F46_79x.svd
 	.ci/system-packages
 	$(MAKE) lint typecheck
 	"$(BIN)/python" -m pytest -n auto
+
+benchmark: $(VENV)/.installed-test
+	.ci/system-packages
+	"$(BIN)/python" -m pip install --quiet --editable '.[benchmark]'
+	"$(BIN)/python" -m benchmarks
 
 lint:
 	"$(BIN)/python" -m ruff check .

@@ -1,0 +1,23 @@
+"""Runs every benchmark in turn, each in a process of its own: `make benchmark`."""
+
+import subprocess
+import sys
+
+NAMES = (
+    "raster",
+    "text",
+    "dashboard",
+    "renderers",
+    "shaders",
+    "host",
+    "virtual_board",
+    "turnaround",
+    "limits",
+)
+
+failed = []
+for name in NAMES:
+    print(f"\n## {name}\n", flush=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+        failed.append(name)
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
