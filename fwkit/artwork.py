@@ -24,10 +24,6 @@ def raise_warnings(warnings: Sequence[str]) -> None:
         raise SceneError("\n".join([*warnings, "warnings are errors under --strict"]))
 
 
-def is_artwork(path: Path) -> bool:
-    return path.suffix.lower() in (*_SVG_SUFFIXES, _SCENE_SUFFIX)
-
-
 def load_artwork(
     path: str | os.PathLike[str],
     *,

@@ -20,7 +20,7 @@ from fwkit.raster.svg.limits import MAX_SIDE_PIXELS
 from fwkit.raster.svg.style import INITIAL, Styles
 from fwkit.raster.svg.walker import DYNAMIC, Walker
 
-# What a browser gives an SVG that states no size at all.
+# What percentages are of in an SVG that states no size, as in a browser.
 _DEFAULT_SIZE = (300.0, 150.0)
 
 # Images keep the detail that shows with the artwork this long, or at its own size if larger.
@@ -50,8 +50,9 @@ def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float]
         document.warn(element, "is not run: the picture is drawn as it stands in the file")
 
     content = view_box(document, root)
-    stated = _stated_size(document, styles.in_place(root).font_size, content)
-    width, height = stated or _DEFAULT_SIZE
+    stated_width, stated_height = _stated_size(document, styles.in_place(root).font_size, content)
+    width = _DEFAULT_SIZE[0] if stated_width is None else stated_width
+    height = _DEFAULT_SIZE[1] if stated_height is None else stated_height
     negative = any(root.get(name, "").strip().startswith("-") for name in ("width", "height"))
     if negative or min(width, height) == 0:
         document.warn(root, "has no area, so nothing is drawn")
@@ -64,29 +65,29 @@ def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float]
     images = Images(document, max(_DETAIL_PIXELS / max(width, height), 1.0))
     items = Walker(document, uses, styles, fonts, images).draw(root, context)
 
-    if not stated and (bounds := geometry_bounds(items, Identity)):
-        page = Box(0, 0, max(bounds.right, 1.0), max(bounds.bottom, 1.0))
+    if None in (stated_width, stated_height) and (bounds := geometry_bounds(items, Identity)):
+        right, bottom = max(bounds.right, 1.0), max(bounds.bottom, 1.0)
+        page = Box(0, 0, stated_width or right, stated_height or bottom)
     if max(page.width, page.height) > MAX_SIDE_PIXELS:
         size = f"{page.width:g} by {page.height:g} pixels"
         raise document.error(root, f"is {size}, and the limit is {MAX_SIDE_PIXELS} each way")
-    return (page.width, page.height), simplify(items, page)
+    visible = simplify(items, page)
+    if not visible and (bounds := geometry_bounds(items, Identity)) and not page.meets(bounds):
+        document.warn(root, "has all of its shapes outside the page, so nothing is drawn")
+    return (page.width, page.height), visible
 
 
 def _stated_size(
     document: Document, font_size: float, content: Box | None
-) -> tuple[float, float] | None:
+) -> tuple[float | None, float | None]:
     """The size from `width` and `height`, and from the viewBox as far as they are missing."""
     lengths = (length_attribute(document, document.root, name) for name in ("width", "height"))
     width, height = (
         None if length is None or length.unit == "%" else length.pixels(0, font_size)
         for length in lengths
     )
-    if width is not None and height is not None:
+    if content is None or (width is not None and height is not None):
         return width, height
-    if content is None:
-        if width is None and height is None:
-            return None
-        return width or _DEFAULT_SIZE[0], height or _DEFAULT_SIZE[1]
     if width is not None:
         return width, width * content.height / content.width
     if height is not None:

@@ -80,6 +80,8 @@ class Typesetter:
             if name in ("tspan", "a"):
                 style = self._styles.compute(child, span.context.style)
                 shift = style.baseline_shift.pixels(span.context.style.font_size, style.font_size)
+                if self._document.name(span.element) != "text":  # spans are drawn side by side
+                    style = replace(style, opacity=style.opacity * span.context.style.opacity)
                 if style.display != "none":
                     context = replace(span.context, style=style)
                     self._gather(Span(child, context, span.shift + shift), characters)

@@ -207,10 +207,8 @@ class Walker:
         width = context.length(element, "width", context.viewport[0])
         height = context.length(element, "height", context.viewport[1])
         if use is not None:
-            width, height = (
-                context.length(use, "width", width),
-                context.length(use, "height", height),
-            )
+            width = context.length(use, "width", width)
+            height = context.length(use, "height", height)
         box = Box.of_size(context.length(element, "x"), context.length(element, "y"), width, height)
         if not box.has_area:
             return []

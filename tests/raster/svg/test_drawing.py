@@ -107,6 +107,7 @@ def draw(folder, body, size=None, **options):
         ('width="100%" height="100%" viewBox="0 0 40 30"', (40, 30)),
         ('width="80" viewBox="0 0 40 30"', (80, 60)),
         ('viewBox="0 0 200000 100000"', (1024, 512)),
+        ('width="50"', (50, 20)),
         ("", (30, 20)),
     ],
 )
@@ -150,6 +151,10 @@ def test_an_editors_frame_and_a_lone_shapes_opacity_cost_the_device_no_layer(tmp
         (
             '<text y="50" style="font: italic bold 30px/1.2 sans-serif">ab</text>',
             '<text y="50" font-style="italic" font-weight="700" font-size="30">ab</text>',
+        ),
+        (
+            '<text y="50"><tspan opacity=".4"><tspan opacity=".5">a</tspan></tspan></text>',
+            '<text y="50" opacity=".2">a</text>',
         ),
         (
             '<text y="50" xml:space="preserve">a  b</text>',

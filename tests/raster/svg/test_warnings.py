@@ -36,6 +36,7 @@ NOT_DRAWN = {
     '<path d="M0 0h9v9 oops"/>': "2: <path> is drawn only as far as the error at 'oops'",
     "<style>@media print { * { fill: red } }</style>": "2: <style> has @media",
     "<style>a!b { fill: red }</style>": "2: <style> has the selector 'a!b'",
+    '<circle cx="200" r="9"/>': "1: <svg> has all of its shapes outside the page",
     '<use href="#gone"/>': "2: <use> has href '#gone', which is not an element",
     '<g id="a"><use href="#a"/></g>': "2: <use> refers back to itself",
     '<image href="data:image/png;base64,AAAA"/>': "2: <image> is not drawn: it is not a PNG",
