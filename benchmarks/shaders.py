@@ -243,7 +243,7 @@ def time_compiles(only):
     sources, rows = [KERNELS / f"{name}.comp" for name in names], []
     with tempfile.TemporaryDirectory() as folder:
         if not only:
-            sources.append(Path(folder, "generated.comp"))  # over ten times the usual size
+            sources.append(Path(folder, "generated.comp"))  # about ten times the usual size
             sources[-1].write_text(Generator(2).shader())
         time_twice(KERNELS / "maths.comp", folder)
         for source in sources:

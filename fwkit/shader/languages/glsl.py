@@ -27,7 +27,9 @@ _DIRECTIVE = re.compile(
 )
 _GRAPHICS = {"vertex": r"\bgl_Position\b", "fragment": r"\bgl_Frag(Coord|Color|Depth)\b"}
 _DIAGNOSTIC = re.compile(r"(ERROR|WARNING): (?:(.*?):(\d+): )?(?:'(.*?)' : )?(.*)")
-_NOISE = re.compile(r"compilation terminated|compilation errors|missing #endif|^\s*$")
+_NOISE = re.compile(
+    r"compilation terminated|compilation errors|missing #endif|Missing entry point|^\s*$"
+)
 _MAX_INCLUDE_DEPTH = 100
 
 # A header may be entered again while it is open, since its guard may then end the cycle. Once
