@@ -1,7 +1,7 @@
 /* Spans, rectangles and masks of one colour. */
 #include "blend.h"
 
-uint32_t fwkit_pixel_word(uint32_t colour, uint32_t format)
+FWKIT_NOINLINE uint32_t fwkit_pixel_word(uint32_t colour, uint32_t format)
 {
     return format == FWKIT_FORMAT_ARGB8888 ? colour
            : format == FWKIT_FORMAT_RGB565 ? fwkit_narrow(colour, FWKIT_NO_DITHER) * 0x00010001u
@@ -87,14 +87,13 @@ FWKIT_NOINLINE const uint8_t *fwkit_pattern_end(const uint8_t *byte, const uint8
 /* What lies under a long translucent span is mostly flat. Reading all of that and then filling it
  * takes fewer instructions, and lets external RAM read in bursts. */
 #define MIN_FLAT_PIXELS 8
+#define MAX_COLUMNS 8 /* a narrower translucent rectangle goes column by column */
 
 FWKIT_TEMPLATE void mix_span(uint8_t *pixel, uint32_t count, const fwkit_ink *source, uint32_t rest,
                              uint32_t format)
 {
     const uint32_t step = fwkit_pixel_bytes(format);
-    const uint32_t repeat = format == FWKIT_FORMAT_ARGB8888 ? 1
-                            : format == FWKIT_FORMAT_RGB565 ? 0x00010001u
-                                                            : 0x01010101u;
+    const uint32_t repeat = fwkit_repeater(format);
     const fwkit_ink ink = *source;
     uint8_t *const end = pixel + count * step;
     FWKIT_ROLLED
@@ -123,48 +122,62 @@ MIX_SPAN(fwkit_mix_span_argb8888, FWKIT_FORMAT_ARGB8888)
 MIX_SPAN(fwkit_mix_span_rgb565, FWKIT_FORMAT_RGB565)
 MIX_SPAN(fwkit_mix_span_a8, FWKIT_FORMAT_A8)
 
-FWKIT_TEMPLATE void mix_rect(uint8_t *row, uint32_t width, uint32_t rows, uint32_t stride,
-                             const fwkit_ink *ink, uint32_t rest, uint32_t format)
+/* The side of a rectangle. A result is used again while the pixel below is the same. */
+FWKIT_TEMPLATE void mix_column(uint8_t *top, uint32_t offset, uint32_t stride, const fwkit_ink *ink,
+                               uint32_t rest, uint32_t format)
 {
-    if (width == 1) {
-        /* The side of a rectangle. A result is used again while the pixel below is the same. */
-        uint32_t previous = 0, mixed = rest ? fwkit_mix_ink(0, ink, rest, format) : ink->word;
-        FWKIT_ROLLED
-        for (uint32_t offset = 0, end = rows * stride; offset != end; offset += stride) {
-            uint32_t below = rest ? fwkit_load(row + offset, format) : 0;
-            if (FWKIT_UNLIKELY(below != previous)) {
-                previous = below;
-                mixed = fwkit_mix_ink(below, ink, rest, format);
-            }
-            fwkit_store(row + offset, mixed, format);
-        }
-        return;
-    }
+    uint32_t previous = ~fwkit_load(top + offset, format), mixed = 0;
     FWKIT_ROLLED
-    for (uint32_t offset = 0, end = rows * stride; offset != end; offset += stride) {
-        if (rest == 0) {
-            fwkit_fill_span(row + offset, width, ink->word, format);
-        } else {
-            fwkit_mix_span(row + offset, width, ink, rest, format);
+    do {
+        uint32_t below = fwkit_load(top + offset, format);
+        if (FWKIT_UNLIKELY(below != previous)) {
+            previous = below;
+            mixed = fwkit_mix_ink(below, ink, rest, format);
         }
+        fwkit_store(top + offset, mixed, format);
+    } while (!__builtin_sub_overflow(offset, stride, &offset));
+}
+
+static FWKIT_NOINLINE void mix_column_as(uint8_t *top, uint32_t last_offset, uint32_t stride,
+                                         const fwkit_ink *ink, uint32_t rest, uint32_t format)
+{
+    if (format == FWKIT_FORMAT_ARGB8888) {
+        mix_column(top, last_offset, stride, ink, rest, FWKIT_FORMAT_ARGB8888);
+    } else if (format == FWKIT_FORMAT_RGB565) {
+        mix_column(top, last_offset, stride, ink, rest, FWKIT_FORMAT_RGB565);
+    } else {
+        mix_column(top, last_offset, stride, ink, rest, FWKIT_FORMAT_A8);
     }
 }
 
 void fwkit_mix_rect(const fwkit_surface *surface, const fwkit_rect *rect, const fwkit_ink *ink,
                     uint32_t rest)
 {
+    static void (*const fills[])(uint8_t *, uint32_t, uint32_t) = {
+        fwkit_fill_words, fwkit_fill_halves, fwkit_fill_bytes};
     uint8_t *row = fwkit_pixel_at(surface, rect->x0, rect->y0);
-    uint32_t format = surface->format, stride = surface->stride_bytes;
+    const uint32_t format = surface->format, stride = surface->stride_bytes;
     uint32_t width = (uint32_t)(rect->x1 - rect->x0), rows = (uint32_t)(rect->y1 - rect->y0);
     if (width * fwkit_pixel_bytes(format) == stride) {
         width *= rows;
         rows = 1;
     }
-    if (format == FWKIT_FORMAT_ARGB8888) {
-        mix_rect(row, width, rows, stride, ink, rest, FWKIT_FORMAT_ARGB8888);
-    } else if (format == FWKIT_FORMAT_RGB565) {
-        mix_rect(row, width, rows, stride, ink, rest, FWKIT_FORMAT_RGB565);
+    uint32_t offset = 0, end = rows * stride;
+    if (rest == 0) {
+        void (*fill)(uint8_t *, uint32_t, uint32_t) = fills[format];
+        FWKIT_ROLLED
+        for (uint32_t word = ink->word; offset != end; offset += stride) {
+            fill(row + offset, width, word);
+        }
+    } else if (width <= MAX_COLUMNS) {
+        FWKIT_ROLLED
+        for (; width; width--, row += fwkit_pixel_bytes(format)) {
+            mix_column_as(row, end - stride, stride, ink, rest, format);
+        }
     } else {
-        mix_rect(row, width, rows, stride, ink, rest, FWKIT_FORMAT_A8);
+        FWKIT_ROLLED
+        for (; offset != end; offset += stride) {
+            fwkit_mix_span(row + offset, width, ink, rest, format);
+        }
     }
 }

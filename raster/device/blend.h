@@ -46,6 +46,19 @@ FWKIT_TEMPLATE uint32_t fwkit_load(const uint8_t *pixel, uint32_t format)
                                            : *pixel;
 }
 
+/* A pixel times this fills a word. */
+FWKIT_TEMPLATE uint32_t fwkit_repeater(uint32_t format)
+{
+    return format == FWKIT_FORMAT_ARGB8888 ? 1
+           : format == FWKIT_FORMAT_RGB565 ? 0x00010001u
+                                           : 0x01010101u;
+}
+
+FWKIT_TEMPLATE uint32_t fwkit_load_repeated(const uint8_t *pixel, uint32_t format)
+{
+    return fwkit_load(pixel, format) * fwkit_repeater(format);
+}
+
 FWKIT_TEMPLATE void fwkit_store(uint8_t *pixel, uint32_t value, uint32_t format)
 {
     if (format == FWKIT_FORMAT_ARGB8888) {

@@ -14,24 +14,22 @@
 #include "machine.h"
 
 #define FWKIT_SPARE_CELLS 2
-#define FWKIT_MAX_CURVE_LINES 32
 #define FWKIT_POLYLINE_POINTS 96
 /* Segments smaller than this, near the tile, are safe in 32 bits. */
 #define FWKIT_NEAR_Q8 (1 << 21)
 /* Longer lines are cut up, so that a Q16 slope neither overflows nor drifts. */
 #define FWKIT_LONG_LINE_Q8 (1 << 15)
 
-/* The assembly loads the first four members at once, and finds a cell's mark from its address. */
+/* The assembly loads the first three members at once, and finds a cell's mark from its address. */
 #define FWKIT_CELL_ALIGNMENT_BYTES 128u
 
 struct fwkit_cells {
     /* Bits 1 to 31 are Q17 coverage. Bit 0 keeps a cell in the middle of a run from being zero. */
     fwkit_word *words;
-    /* A bit for each cell and one more, highest first, set where a run starts. A small tile that
-     * holds its whole shape is quicker to search cell by cell, and is not marked. */
+    /* Straight after the words: a bit for each and one more, highest first, set where a run
+     * starts. A small tile that holds its whole shape is quicker to search, and is not marked. */
     fwkit_word *marks;
     int32_t stride;
-    fwkit_word *end; /* of the words, and where the marks start */
     uint32_t is_marked;
     int32_t width_q8, height_q8;
     /* Adds the lines from `first` to `last`, which are Q8 from the tile's corner. */

@@ -7,7 +7,7 @@ typedef struct far_segment {
 } far_segment;
 
 /* Keeps one half of a segment, by de Casteljau's construction. */
-static FWKIT_NOINLINE void halve(far_segment *segment, int32_t degree, int keep_second)
+static FWKIT_COLD void halve(far_segment *segment, int32_t degree, int keep_second)
 {
     FWKIT_ROLLED
     for (int32_t axis = 0; axis < 2; axis++) {
@@ -24,7 +24,7 @@ static FWKIT_NOINLINE void halve(far_segment *segment, int32_t degree, int keep_
 }
 
 /* Adds a segment if it misses the tile or is small enough. Otherwise it has to be halved. */
-static FWKIT_NOINLINE int add_if_simple(fwkit_cells *cells, const far_segment *segment,
+static FWKIT_COLD int add_if_simple(fwkit_cells *cells, const far_segment *segment,
                                         int32_t degree)
 {
     int is_outside = 0, is_small = 1;
@@ -65,11 +65,12 @@ static FWKIT_NOINLINE int add_if_simple(fwkit_cells *cells, const far_segment *s
     return 1;
 }
 
-/* Halves a segment until its parts are simple. Each part is found again from the whole, by the
- * bits of `route`, since a stack of 40 halves would take more RAM than all the rest. */
-void fwkit_add_far_segment(fwkit_cells *cells, const fwkit_far_point *points, int32_t degree)
+/* Halves a segment until its parts are simple. Each part is found again from the whole, by its
+ * `route`, since a stack of 40 halves would take more RAM than all the rest. */
+FWKIT_COLD void fwkit_add_far_segment(fwkit_cells *cells, const fwkit_far_point *points,
+                                      int32_t degree)
 {
-    uint64_t route = 0;
+    uint8_t route[64];
     int32_t depth = 0;
     do {
         far_segment part;
@@ -79,21 +80,20 @@ void fwkit_add_far_segment(fwkit_cells *cells, const fwkit_far_point *points, in
             part.axes[1][i] = points[i].y - cells->area.y0 * 256;
         }
         FWKIT_ROLLED
-        for (int32_t level = depth - 1; level >= 0; level--) {
-            halve(&part, degree, (int)(route >> level & 1));
+        for (int32_t level = 0; level < depth; level++) {
+            halve(&part, degree, route[level]);
         }
-        for (; !add_if_simple(cells, &part, degree); route <<= 1, depth++) {
-            halve(&part, degree, 0);
+        while (!add_if_simple(cells, &part, degree)) {
+            halve(&part, degree, route[depth++] = 0);
         }
-        for (; route & 1; route >>= 1) {
+        while (depth > 0 && route[depth - 1]++) {
             depth--;
         }
-        route |= 1;
     } while (depth > 0);
 }
 
-void fwkit_add_large_segment(fwkit_cells *cells, const fwkit_point *points, int32_t degree,
-                             int32_t x0, int32_t y0)
+FWKIT_COLD void fwkit_add_large_segment(fwkit_cells *cells, const fwkit_point *points,
+                                        int32_t degree, int32_t x0, int32_t y0)
 {
     fwkit_far_point far[4];
     FWKIT_ROLLED

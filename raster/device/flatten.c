@@ -28,13 +28,37 @@ FWKIT_TEMPLATE int32_t bend_of(const fwkit_point *points, int32_t degree)
     return degree == 3 ? 3 * fwkit_max(bend_at(points), bend_at(points + 1)) : bend_at(points);
 }
 
-int fwkit_is_too_bent(const fwkit_point *points, int32_t degree)
+FWKIT_COLD int fwkit_is_too_bent(const fwkit_point *points, int32_t degree)
 {
     return degree > 1 && bend_of(points, degree) > FWKIT_MAX_BEND_Q8;
 }
 
+FWKIT_CALLED_FROM_ASSEMBLY fwkit_point *fwkit_add_bent_curve(fwkit_cells *cells, fwkit_point *pen,
+                                                             int32_t degree)
+{
+    fwkit_point end = pen[degree];
+    cells->pen = pen;
+    fwkit_add_large_segment(cells, pen, degree, cells->area.x0, cells->area.y0);
+    return fwkit_start_segment(cells, end.x, end.y);
+}
+
+#if !FWKIT_USE_DSP
+/* Much of a cubic's bend only changes its speed, which lines follow exactly. This is the part
+ * across its chord: three times a second difference, and a twelfth more for the rough length. */
+FWKIT_TEMPLATE int32_t bend_across(const fwkit_point *p)
+{
+    int32_t x = p[3].x - p[0].x, y = p[3].y - p[0].y;
+    int32_t length = fwkit_max(magnitude(x), magnitude(y));
+    length = ((length + magnitude(x) + magnitude(y)) >> 1) + 1;
+    x = x * 256 / length;
+    y = y * 256 / length;
+    int32_t first = (p[0].x - 2 * p[1].x + p[2].x) * y - (p[0].y - 2 * p[1].y + p[2].y) * x;
+    int32_t second = (p[1].x - 2 * p[2].x + p[3].x) * y - (p[1].y - 2 * p[2].y + p[3].y) * x;
+    return fwkit_max(magnitude(first), magnitude(second)) * 13 >> 10;
+}
+
 /* Replaces one coordinate of a curve's points, which are two words apart, with its vertices'. */
-FWKIT_TEMPLATE void place_vertices(int32_t *values, uint32_t step_q32, int32_t push_q32,
+FWKIT_TEMPLATE void place_vertices(int32_t *values, int32_t step_q32, int32_t push_q32,
                                    int32_t degree)
 {
     /* The curve in Q13 pixels, by powers of t - 1/2. */
@@ -45,28 +69,18 @@ FWKIT_TEMPLATE void place_vertices(int32_t *values, uint32_t step_q32, int32_t p
     int32_t cube = (d - a - 3 * (c - b)) * 32;
     constant = fwkit_add_product(constant + 16, square, push_q32);
     linear = degree == 3 ? fwkit_add_product(linear, cube, 3 * push_q32) : linear;
-    uint32_t t_q32 = step_q32;
+    int32_t t_q32 = INT32_MIN + step_q32;
     FWKIT_ROLLED
     do {
-        int32_t centred_q32 = (int32_t)(t_q32 ^ 0x80000000u);
-        int32_t sum = degree == 3 ? fwkit_add_product(square, cube, centred_q32) : square;
-        sum = fwkit_add_product(linear, sum, centred_q32);
+        int32_t sum = degree == 3 ? fwkit_add_product(square, cube, t_q32) : square;
+        sum = fwkit_add_product(linear, sum, t_q32);
         values += 2;
-        *values = fwkit_add_product(constant, sum, centred_q32) >> 5;
+        *values = fwkit_add_product(constant, sum, t_q32) >> 5;
     } while (!__builtin_add_overflow(t_q32, step_q32, &t_q32));
     values[2] = d;
 }
 
-static FWKIT_NOINLINE fwkit_point *add_bent_curve(fwkit_cells *cells, fwkit_point *pen,
-                                                  int32_t degree)
-{
-    fwkit_point end = pen[degree];
-    cells->pen = pen;
-    fwkit_add_large_segment(cells, pen, degree, cells->area.x0, cells->area.y0);
-    return fwkit_start_segment(cells, end.x, end.y);
-}
-
-FWKIT_TEMPLATE fwkit_point *flatten(fwkit_cells *cells, fwkit_point *pen, int32_t degree)
+fwkit_point *fwkit_flatten(fwkit_cells *cells, fwkit_point *pen, int32_t degree)
 {
     /* Above or below the tile, a curve adds no more than its chord does. */
     int32_t height = cells->height_q8;
@@ -84,15 +98,18 @@ FWKIT_TEMPLATE fwkit_point *flatten(fwkit_cells *cells, fwkit_point *pen, int32_
         return pen + 2;
     }
     if (FWKIT_UNLIKELY(bend_q8 > FWKIT_MAX_BEND_Q8)) {
-        return add_bent_curve(cells, pen, degree);
+        return fwkit_add_bent_curve(cells, pen, degree);
     }
-    uint32_t lines = 2, squared = (uint32_t)(bend_q8 - 1) / FWKIT_BEND_PER_LINE_Q8;
+    if (degree == 3) {
+        bend_q8 = fwkit_max(bend_across(pen), bend_q8 >> 2);
+    }
+    uint32_t lines = 3, squared = (uint32_t)(bend_q8 - 1) >> FWKIT_BEND_PER_LINE_BITS;
     FWKIT_ROLLED
     while (lines * lines <= squared) {
         lines++;
     }
     /* The step rounds up, so t overflows at the curve's end. */
-    uint32_t step_q32 = 0xFFFFFFFFu / lines + 1;
+    int32_t step_q32 = (int32_t)(0xFFFFFFFFu / lines + 1);
     /* Each vertex moves by the second derivative times -1 / (12 n (n - 1)). */
     int32_t push_q32 = -FWKIT_SIXTH_Q32 / (int32_t)(lines * (lines - 1));
     place_vertices((int32_t *)pen, step_q32, push_q32, degree);
@@ -100,16 +117,7 @@ FWKIT_TEMPLATE fwkit_point *flatten(fwkit_cells *cells, fwkit_point *pen, int32_
     pen += lines;
     return pen < cells->points + FWKIT_FULL_POINTS ? pen : fwkit_flush_points(cells, pen);
 }
-
-FWKIT_CALLED_FROM_ASSEMBLY fwkit_point *fwkit_flatten_quad(fwkit_cells *cells, fwkit_point *pen)
-{
-    return flatten(cells, pen, 2);
-}
-
-FWKIT_CALLED_FROM_ASSEMBLY fwkit_point *fwkit_flatten_cubic(fwkit_cells *cells, fwkit_point *pen)
-{
-    return flatten(cells, pen, 3);
-}
+#endif
 
 void fwkit_add_near_segment(fwkit_cells *cells, const fwkit_point *points, int32_t degree)
 {
@@ -118,7 +126,5 @@ void fwkit_add_near_segment(fwkit_cells *cells, const fwkit_point *points, int32
     for (int32_t i = 1; i <= degree; i++) {
         pen[i] = points[i];
     }
-    cells->pen = degree == 1   ? pen + 1
-                 : degree == 2 ? fwkit_flatten_quad(cells, pen)
-                               : fwkit_flatten_cubic(cells, pen);
+    cells->pen = degree == 1 ? pen + 1 : fwkit_flatten(cells, pen, degree);
 }

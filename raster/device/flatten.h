@@ -5,9 +5,12 @@
 #include "cells.h"
 
 /* A curve's bend is half its second derivative, and n lines stray from it by bend / (4 n^2). */
-#define FWKIT_STRAIGHT_BEND_Q8 48
-#define FWKIT_BEND_PER_LINE_Q8 128
-#define FWKIT_MAX_BEND_Q8 (FWKIT_BEND_PER_LINE_Q8 * FWKIT_MAX_CURVE_LINES * FWKIT_MAX_CURVE_LINES)
+#define FWKIT_STRAIGHT_BEND_Q8 72
+#define FWKIT_BEND_PER_LINE_BITS 7
+#define FWKIT_BEND_PER_LINE_Q8 (1 << FWKIT_BEND_PER_LINE_BITS)
+/* Even measured across its chord, which can give a quarter more, this needs at most 36 lines. */
+#define FWKIT_MAX_BEND_Q8 (1 << 17)
+#define FWKIT_MAX_CURVE_LINES 36
 #define FWKIT_SIXTH_Q32 715827882
 
 /* With fewer points than this, there is room for a word of small segments and then a curve. */
@@ -22,8 +25,10 @@ fwkit_point *fwkit_flush_points(fwkit_cells *cells, fwkit_point *pen);
 fwkit_point *fwkit_move_pen(fwkit_cells *cells, fwkit_point *pen, int32_t x, int32_t y);
 
 /* The curve's other points follow the pen. It is smaller than FWKIT_NEAR_Q8. */
-fwkit_point *fwkit_flatten_quad(fwkit_cells *cells, fwkit_point *pen);
-fwkit_point *fwkit_flatten_cubic(fwkit_cells *cells, fwkit_point *pen);
+fwkit_point *fwkit_flatten(fwkit_cells *cells, fwkit_point *pen, int32_t degree);
+
+/* What that does with a curve that bends too much: it halves it. */
+fwkit_point *fwkit_add_bent_curve(fwkit_cells *cells, fwkit_point *pen, int32_t degree);
 
 /* These keep the pen in the cells. */
 

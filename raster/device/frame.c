@@ -1,6 +1,8 @@
 /* The checks that every renderer's begin makes. */
 #include <fwkit/renderer.h>
 
+#include "machine.h"
+
 static int is_aligned(const void *address, uint32_t size_bytes)
 {
     return ((uintptr_t)address & (size_bytes - 1)) == 0;
@@ -45,8 +47,8 @@ static fwkit_rect dirty_area(const fwkit_target *target)
     return area;
 }
 
-fwkit_status fwkit_frame_check(const fwkit_frame *frame, uint32_t features,
-                               fwkit_frame_layout *layout)
+FWKIT_COLD fwkit_status fwkit_frame_check(const fwkit_frame *frame, uint32_t features,
+                                          fwkit_frame_layout *layout)
 {
     if (!frame) {
         return FWKIT_ERROR_ARGUMENT;

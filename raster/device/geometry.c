@@ -52,10 +52,11 @@ FWKIT_NOINLINE int32_t fwkit_normalise(int32_t *result, const int64_t *values, i
 }
 
 /* A quarter of the product, which leaves room for the sum. */
-static void apply_scale(int64_t *result, const fwkit_transform *transform, int64_t x, int64_t y)
+static FWKIT_NOINLINE void apply_scale(int64_t *result, const fwkit_transform *transform, int32_t x,
+                                       int32_t y)
 {
-    result[0] = (transform->xx * x >> 2) + (transform->xy * y >> 2);
-    result[1] = (transform->yx * x >> 2) + (transform->yy * y >> 2);
+    result[0] = ((int64_t)transform->xx * x >> 2) + ((int64_t)transform->xy * y >> 2);
+    result[1] = ((int64_t)transform->yx * x >> 2) + ((int64_t)transform->yy * y >> 2);
 }
 
 void fwkit_transform_multiply(fwkit_transform *result, const fwkit_transform *outer,
@@ -94,7 +95,7 @@ void fwkit_transform_multiply(fwkit_transform *result, const fwkit_transform *ou
     result->dy = offset[1];
 }
 
-void fwkit_transform_fit(fwkit_transform *view, const fwkit_scene *scene, int32_t width,
+FWKIT_COLD void fwkit_transform_fit(fwkit_transform *view, const fwkit_scene *scene, int32_t width,
                          int32_t height)
 {
     const fwkit_scene_header *header = (const fwkit_scene_header *)scene->data;
@@ -115,7 +116,7 @@ void fwkit_transform_fit(fwkit_transform *view, const fwkit_scene *scene, int32_
 }
 
 /* value * 2^bits, rounded to nearest. */
-static int64_t shift_rounded(int32_t value, int32_t bits)
+static FWKIT_NOINLINE int64_t shift_rounded(int32_t value, int32_t bits)
 {
     return (fwkit_shift(value, bits + 1) + 1) >> 1;
 }
@@ -142,7 +143,7 @@ void fwkit_matrix_from_transform(fwkit_matrix *matrix, const fwkit_transform *tr
     matrix->dy_high = (int32_t)((dy - matrix->dy_low) >> 32);
 }
 
-static int64_t term(int32_t factor, int32_t value, int32_t shift)
+static FWKIT_NOINLINE int64_t term(int32_t factor, int32_t value, int32_t shift)
 {
     return (((int64_t)factor * value >> (shift - 1)) + 1) >> 1;
 }
@@ -157,13 +158,13 @@ FWKIT_NOINLINE fwkit_far_point fwkit_matrix_apply(const fwkit_matrix *matrix, in
     return point;
 }
 
-static int32_t cut_off(int64_t value)
+static FWKIT_COLD int32_t cut_off(int64_t value)
 {
     const int32_t limit = 3 << 29;
     return value < -limit ? -limit : value > limit ? limit : (int32_t)value;
 }
 
-static FWKIT_NOINLINE void far_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
+static FWKIT_COLD void far_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
                                       fwkit_bounds *result)
 {
     /* The sign of each factor says which corner gives the least, and which the most. */

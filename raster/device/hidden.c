@@ -4,39 +4,55 @@
 
 /* More than a flattened curve strays from the true one, which is what a hint describes. */
 #define MARGIN_Q8 96
+/* A smaller hole, or one in a smaller shape, costs more to go round than to paint. */
+#define MIN_HOLE_PIXELS 1024
+#define MIN_SHAPE_PIXELS 8192
 
-/* The pixels right of both ends of one side and left of both ends of the opposite side, and
- * likewise from top to bottom. They lie inside the parallelogram, however it is turned. */
-static fwkit_rect pixels_between(const fwkit_bounds *across, const fwkit_bounds *down)
+static int32_t pixels_in(const fwkit_rect *rect)
 {
-    fwkit_rect rect = {(fwkit_min(across[0].x1, across[1].x1) + MARGIN_Q8 + 255) >> 8,
-                       (fwkit_min(down[0].y1, down[1].y1) + MARGIN_Q8 + 255) >> 8,
-                       (fwkit_max(across[0].x0, across[1].x0) - MARGIN_Q8) >> 8,
-                       (fwkit_max(down[0].y0, down[1].y0) - MARGIN_Q8) >> 8};
-    return rect;
+    return (rect->x1 - rect->x0) * (rect->y1 - rect->y0);
 }
 
-void fwkit_holes_from_hint(fwkit_holes *holes, const uint32_t *hint, const fwkit_matrix *matrix,
-                           const fwkit_rect *area)
+/* The whole pixels between two opposite sides of a rectangle, along x or along y. */
+static FWKIT_COLD void find_between(int32_t *first, int32_t *last, const fwkit_matrix *matrix,
+                                    const fwkit_bounds *hidden, int are_upright, int along_y)
 {
+    int32_t from = INT32_MAX, to = INT32_MIN;
+    FWKIT_ROLLED
+    for (int32_t which = 0; which < 2; which++) {
+        fwkit_bounds side = {hidden->x0, hidden->y0, hidden->x1, hidden->y1};
+        if (are_upright) {
+            side.x0 = side.x1 = which ? side.x1 : side.x0;
+        } else {
+            side.y0 = side.y1 = which ? side.y1 : side.y0;
+        }
+        fwkit_matrix_bounds(matrix, &side, &side);
+        from = fwkit_min(from, along_y ? side.y1 : side.x1);
+        to = fwkit_max(to, along_y ? side.y0 : side.x0);
+    }
+    *first = (from + MARGIN_Q8 + 255) >> 8;
+    *last = (to - MARGIN_Q8) >> 8;
+}
+
+void fwkit_holes_from_hint(fwkit_holes *holes, const uint32_t *hint,
+                           const fwkit_transform *to_pixels, const fwkit_rect *area)
+{
+    if (pixels_in(area) < MIN_SHAPE_PIXELS) {
+        return;
+    }
+    fwkit_matrix matrix;
+    fwkit_matrix_from_transform(&matrix, to_pixels);
     const fwkit_bounds *hidden = (const fwkit_bounds *)(hint + 1);
     /* Under a very large scale, rounding in the transforms could pass the margin. */
-    uint32_t count = fwkit_matrix_is_near(matrix) ? (FWKIT_TAG_WORDS(*hint) - 1) / 4 : 0;
-    holes->count = 0;
+    uint32_t count = fwkit_matrix_is_near(&matrix) ? (FWKIT_TAG_WORDS(*hint) - 1) / 4 : 0;
+    int is_turned = fwkit_abs(matrix.xy) > fwkit_abs(matrix.xx);
     FWKIT_ROLLED
     for (; count && holes->count < FWKIT_MAX_HOLES; count--, hidden++) {
-        fwkit_bounds sides[4] = {*hidden, *hidden, *hidden, *hidden};
-        sides[0].x1 = hidden->x0;
-        sides[1].x0 = hidden->x1;
-        sides[2].y1 = hidden->y0;
-        sides[3].y0 = hidden->y1;
-        FWKIT_ROLLED
-        for (int32_t i = 0; i < 4; i++) {
-            fwkit_matrix_bounds(matrix, sides + i, sides + i);
-        }
-        int is_turned = fwkit_abs(matrix->xy) > fwkit_abs(matrix->xx);
-        fwkit_rect hole = pixels_between(sides + 2 * is_turned, sides + 2 * !is_turned);
-        if (fwkit_intersect(&hole, &hole, area)) {
+        /* What is between each pair of sides is inside the parallelogram, however it is turned. */
+        fwkit_rect hole;
+        find_between(&hole.x0, &hole.x1, &matrix, hidden, !is_turned, 0);
+        find_between(&hole.y0, &hole.y1, &matrix, hidden, is_turned, 1);
+        if (fwkit_intersect(&hole, &hole, area) && pixels_in(&hole) >= MIN_HOLE_PIXELS) {
             fwkit_rect *slot = holes->rects + holes->count++;
             FWKIT_ROLLED
             for (; slot > holes->rects && slot[-1].x0 > hole.x0; slot--) {

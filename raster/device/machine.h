@@ -14,6 +14,12 @@
 /* A function with constant parameters, of which each caller gets its own copy. */
 #define FWKIT_TEMPLATE static inline __attribute__((always_inline))
 #define FWKIT_NOINLINE __attribute__((noinline))
+/* A function that is better small than fast. */
+#if defined(__clang__)
+#define FWKIT_COLD __attribute__((noinline, minsize))
+#else
+#define FWKIT_COLD __attribute__((noinline, cold))
+#endif
 /* A function written in assembly, and its parameters. */
 #define FWKIT_NAKED __attribute__((naked, noinline))
 #define FWKIT_IN_REGISTER __attribute__((unused))

@@ -1,7 +1,7 @@
 #include "painter.h"
 
-/* The widest shape that is swept cell by cell. benchmarks/raster.py's glyphs straddle it. */
-#define MAX_UNMARKED_WIDTH 20
+/* The largest shape that is searched cell by cell. benchmarks/raster.py's glyphs straddle it. */
+#define MAX_UNMARKED_SIDE 32
 #define MAX_STRAIGHT_PIXELS 65536 /* in one strip, so that an await stays short */
 
 #define HAS_SHADERS (FWKIT_HAS(GRADIENTS) || FWKIT_HAS(IMAGES))
@@ -20,28 +20,34 @@ FWKIT_TEMPLATE int32_t cell_capacity(const fwkit_painter *painter, int has_mask)
     return words - (has_mask ? words >> 2 : words >> 5) - 1;
 }
 
-/* Fills the cells for one tile. Returns the zeroed memory after them, for a mask. */
-static uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape, fwkit_rect tile,
-                           int32_t mask_bytes)
+/* Lays out the cells for one tile. Returns the zeroed memory after them, for a mask. */
+FWKIT_TEMPLATE uint8_t *start_tile(fwkit_painter *painter, const fwkit_rect *tile,
+                                   int32_t mask_bytes)
 {
     fwkit_cells *cells = &painter->cells;
-    int32_t width = tile.x1 - tile.x0, rows = tile.y1 - tile.y0;
-    int32_t count = (width + FWKIT_SPARE_CELLS) * rows, mark_words = (count >> 5) + 1;
-    cells->area = tile;
+    int32_t width = tile->x1 - tile->x0, rows = tile->y1 - tile->y0;
+    int32_t count = (width + FWKIT_SPARE_CELLS) * rows, mask_start = count + (count >> 5) + 1;
+    cells->area = *tile;
     cells->stride = width + FWKIT_SPARE_CELLS;
     cells->width_q8 = width * 256;
     cells->height_q8 = rows * 256;
-    cells->words = painter->scratch;
-    cells->marks = cells->end = painter->scratch + count;
-    cells->is_marked = 1;
-    uint8_t *mask = (uint8_t *)(cells->marks + mark_words);
-    int32_t words = count + mark_words + ((mask_bytes + 3) >> 2);
+    cells->marks = cells->words + count;
+    int32_t words = mask_start + ((mask_bytes + 3) >> 2);
     if (FWKIT_UNLIKELY(words > painter->zero_words)) {
-        fwkit_fill_words((uint8_t *)(painter->scratch + painter->zero_words),
+        fwkit_fill_words((uint8_t *)(cells->words + painter->zero_words),
                          (uint32_t)(words - painter->zero_words), 0);
         painter->zero_words = words;
     }
+    return (uint8_t *)(cells->words + mask_start);
+}
 
+/* Fills the cells for one tile. Returns the zeroed memory after them, for a mask. */
+static FWKIT_NOINLINE uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape,
+                                          const fwkit_rect *tile, int32_t mask_bytes)
+{
+    fwkit_cells *cells = &painter->cells;
+    uint8_t *mask = start_tile(painter, tile, mask_bytes);
+    cells->is_marked = 1;
     if (FWKIT_HAS(STROKES) && shape->stroke) {
         cells->add_lines = fwkit_add_clipped_lines;
         fwkit_cells_start(cells);
@@ -49,15 +55,8 @@ static uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape, fwk
         fwkit_cells_flush(cells);
         return mask;
     }
-    if (width != shape->area.x1 - shape->area.x0) {
-        cells->add_lines = fwkit_add_clipped_lines;
-    } else if (width > MAX_UNMARKED_WIDTH || rows != shape->area.y1 - shape->area.y0 ||
-               rows >= FWKIT_LONG_LINE_Q8 / 256) {
-        cells->add_lines = fwkit_add_marked_lines;
-    } else {
-        cells->add_lines = fwkit_add_unmarked_lines;
-        cells->is_marked = 0;
-    }
+    int is_cut = tile->x0 != shape->area.x0 || tile->x1 != shape->area.x1;
+    cells->add_lines = is_cut ? fwkit_add_clipped_lines : fwkit_add_marked_lines;
     fwkit_cells_path(cells, shape->path, shape->matrix, shape->is_near);
     if (shape->is_even_odd) {
         fwkit_fold_even_odd(cells);
@@ -66,10 +65,10 @@ static uint8_t *accumulate(fwkit_painter *painter, const fwkit_shape *shape, fwk
 }
 
 /* The coverage of a tile, in scratch memory that the caller has to zero again. */
-static uint8_t *cover(fwkit_painter *painter, const fwkit_shape *shape, fwkit_rect tile)
+static FWKIT_NOINLINE uint8_t *cover(fwkit_painter *painter, const fwkit_shape *shape, fwkit_rect tile)
 {
     int32_t width = tile.x1 - tile.x0;
-    uint8_t *mask = accumulate(painter, shape, tile, width * (tile.y1 - tile.y0));
+    uint8_t *mask = accumulate(painter, shape, &tile, width * (tile.y1 - tile.y0));
     const fwkit_surface surface = {mask, (uint32_t)width, FWKIT_FORMAT_A8, tile};
     fwkit_sweep(&painter->cells, &surface, &mask_ink);
     return mask;
@@ -105,6 +104,28 @@ static FWKIT_NOINLINE void paint_through_mask(fwkit_painter *painter, const fwki
     fwkit_fill_words(mask, (width * (uint32_t)(covered.y1 - covered.y0) + 3) >> 2, 0);
 }
 
+int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape)
+{
+    const fwkit_rect *area = &shape->area, *limits = &painter->surface.area;
+    fwkit_cells *cells = &painter->cells;
+    int32_t width = area->x1 - area->x0, rows = area->y1 - area->y0;
+    if (width > MAX_UNMARKED_SIDE || rows > MAX_UNMARKED_SIDE || area->x0 < limits->x0 ||
+        area->y0 < limits->y0 || area->x1 > limits->x1 || area->y1 > limits->y1 ||
+        (width + FWKIT_SPARE_CELLS + 2) * rows >= painter->scratch_words ||
+        (HAS_SHADERS && painter->shader)) {
+        return 0;
+    }
+    start_tile(painter, area, 0);
+    cells->is_marked = 0;
+    cells->add_lines = fwkit_add_unmarked_lines;
+    fwkit_cells_path(cells, shape->path, shape->matrix, shape->is_near);
+    if (shape->is_even_odd) {
+        fwkit_fold_even_odd(cells);
+    }
+    fwkit_sweep_as(cells, &painter->surface, &painter->ink, 0);
+    return 1;
+}
+
 int32_t fwkit_paint_strip(fwkit_painter *painter, const fwkit_shape *shape, const fwkit_rect *rect)
 {
     fwkit_rect tile = *rect;
@@ -124,7 +145,7 @@ int32_t fwkit_paint_strip(fwkit_painter *painter, const fwkit_shape *shape, cons
         if (has_mask) {
             paint_through_mask(painter, shape, &tile, is_straight);
         } else {
-            accumulate(painter, shape, tile, 0);
+            accumulate(painter, shape, &tile, 0);
             fwkit_sweep(&painter->cells, &painter->surface, &painter->ink);
         }
         tile.x0 = tile.x1;
@@ -160,7 +181,8 @@ void fwkit_paint_path(fwkit_painter *painter, const fwkit_path_record *path,
     fwkit_shape shape;
     fwkit_rect rest;
     fwkit_shape_from_fill(&shape, path, matrix, 0);
-    if (fwkit_intersect(&rest, &shape.area, &painter->surface.area)) {
+    if (fwkit_intersect(&rest, &shape.area, &painter->surface.area) &&
+        !fwkit_paint_if_small(painter, &shape)) {
         while (rest.y0 < rest.y1) {
             rest.y0 = fwkit_paint_strip(painter, &shape, &rest);
         }

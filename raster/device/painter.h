@@ -12,9 +12,8 @@ struct fwkit_painter {
     fwkit_surface surface;
     fwkit_ink ink;
     fwkit_shader *shader; /* NULL to paint with the ink */
-    /* Tiles use it from the start and leave it zero; layers take it from the end. Only the first
-     * `zero_words` have been cleared, so a small drawing does not pay for a large workspace. */
-    fwkit_word *scratch;
+    /* Scratch memory starts at the cells' words. Tiles leave it zero; layers take it from the end.
+     * Only `zero_words` have been cleared, so a small drawing does not pay for a large workspace. */
     int32_t scratch_words, zero_words;
     fwkit_cells cells;
 };
@@ -53,6 +52,9 @@ void fwkit_shape_from_stroke(fwkit_shape *shape, const fwkit_stroke_record *stro
 
 /* Looks for straight rows in a fill. Worth it for the rectangles and cards of a user interface. */
 void fwkit_find_straight_rows(fwkit_shape *shape);
+
+/* Paints a fill that touches the surface, and returns true, if it is small and wholly inside. */
+int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape);
 
 /* Paints some rows from the top of `rect`, which is within the shape's area and the surface.
  * Returns the row after them. */

@@ -12,7 +12,7 @@ void fwkit_cells_flush(fwkit_cells *cells)
     cells->pen = fwkit_flush_points(cells, cells->pen);
 }
 
-static FWKIT_NOINLINE void add_far_path(fwkit_cells *cells, const fwkit_path_record *path,
+static FWKIT_COLD void add_far_path(fwkit_cells *cells, const fwkit_path_record *path,
                                         const fwkit_matrix *matrix)
 {
     fwkit_path_reader reader;
@@ -84,10 +84,8 @@ static fwkit_point *read_path(fwkit_cells *cells, const fwkit_path_record *path,
             pen = fwkit_move_pen(cells, pen, pen[1].x, pen[1].y);
         } else if (verb == FWKIT_VERB_LINE) {
             pen++;
-        } else if (verb == FWKIT_VERB_QUAD) {
-            pen = fwkit_flatten_quad(cells, pen);
-        } else if (verb == FWKIT_VERB_CUBIC) {
-            pen = fwkit_flatten_cubic(cells, pen);
+        } else if (verb != FWKIT_VERB_CLOSE) {
+            pen = fwkit_flatten(cells, pen, fwkit_verb_points(verb));
         }
         if (pen >= cells->points + FWKIT_FULL_POINTS) {
             pen = fwkit_flush_points(cells, pen);

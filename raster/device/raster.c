@@ -8,7 +8,7 @@
 #include "walk.h"
 
 /* The same on every machine, so that the host can state them (raster/workspace.py). */
-#define WALK_BYTES 1536u
+#define WALK_BYTES 1568u
 #define LEVEL_BYTES 208u
 #define SHADER_BYTES 1424u
 #define ALIGNMENT_BYTES 8u
@@ -21,6 +21,7 @@ CHECK_SIZE(fwkit_shader, SHADER_BYTES);
 /* An await ends once it has done this much, counted in pixels of the shapes' boxes. */
 #define WORK_PER_AWAIT 32768
 #define WORK_PER_RECORD 16
+#define WORK_PER_SMALL_SHAPE 256
 #define MIN_STRAIGHT_SHAPE_ROWS 24
 
 #define SHADER_FEATURES (FWKIT_FEATURE_GRADIENTS | FWKIT_FEATURE_IMAGES)
@@ -28,6 +29,11 @@ CHECK_SIZE(fwkit_shader, SHADER_BYTES);
 static const fwkit_scene_header *header_of(const void *scene)
 {
     return (const fwkit_scene_header *)scene;
+}
+
+static int is_definition(uint32_t tag)
+{
+    return (tag & (FWKIT_FIRST_DEFINITION | FWKIT_FIRST_HINT)) == FWKIT_FIRST_DEFINITION;
 }
 
 static uint8_t *align(uint8_t *address, uint32_t alignment_bytes)
@@ -73,7 +79,7 @@ void fwkit_walk_enter(fwkit_walk *walk, fwkit_level *level)
 {
     fwkit_painter *painter = &walk->painter;
     walk->level = level;
-    walk->transform_offset = FWKIT_NO_TRANSFORM;
+    walk->transform_offset = walk->upright_offset = FWKIT_NO_TRANSFORM;
     walk->colour = 0;
     painter->ink.alpha = 0;
     painter->surface = level->surface;
@@ -97,6 +103,15 @@ static FWKIT_NOINLINE void change_transform(fwkit_walk *walk, uint32_t offset)
                                  transform_at(level->scene, offset));
     }
     fwkit_matrix_from_transform(&walk->matrix, &walk->to_pixels);
+
+    const fwkit_matrix *m = &walk->matrix;
+    const fwkit_rect *area = &level->surface.area;
+    walk->upright_offset = FWKIT_NO_TRANSFORM;
+    if (fwkit_matrix_is_near(m) && !(m->xy | m->yx) && (m->xx | m->yy) >= 0) {
+        walk->upright_offset = offset;
+        walk->window = (fwkit_bounds){m->dx_low - area->x0 * 256, m->dy_low - area->y0 * 256,
+                                      m->dx_low - area->x1 * 256, m->dy_low - area->y1 * 256};
+    }
 }
 
 FWKIT_TEMPLATE void use_transform(fwkit_walk *walk, uint32_t offset)
@@ -171,13 +186,6 @@ FWKIT_TEMPLATE int use_paint(fwkit_walk *walk, const fwkit_draw_record *draw)
     return painter->ink.alpha != 0;
 }
 
-static FWKIT_NOINLINE void find_holes(fwkit_walk *walk, const uint32_t *hint)
-{
-    fwkit_matrix matrix;
-    fwkit_matrix_from_transform(&matrix, &walk->level->to_pixels);
-    fwkit_holes_from_hint(&walk->holes, hint, &matrix, &walk->rest);
-}
-
 /* Paints rows from the top of what is left, around the holes. Returns the row after them. */
 static FWKIT_NOINLINE int32_t paint_pieces(fwkit_walk *walk)
 {
@@ -228,10 +236,13 @@ FWKIT_TEMPLATE int32_t start_drawing(fwkit_walk *walk, const fwkit_frame *frame,
                         frame->cache_bytes);
         return (area.x1 - area.x0) * (area.y1 - area.y0);
     }
+    if (kind == FWKIT_RECORD_FILL && fwkit_paint_if_small(&walk->painter, &walk->shape)) {
+        return WORK_PER_SMALL_SHAPE;
+    }
     walk->rest = area;
     walk->holes.count = 0;
     if (FWKIT_UNLIKELY(walk->hint && walk->hint + FWKIT_TAG_WORDS(*walk->hint) == record)) {
-        find_holes(walk, walk->hint);
+        fwkit_holes_from_hint(&walk->holes, walk->hint, &walk->level->to_pixels, &walk->rest);
     }
     if (kind == FWKIT_RECORD_FILL && area.y1 - area.y0 >= MIN_STRAIGHT_SHAPE_ROWS) {
         fwkit_find_straight_rows(&walk->shape);
@@ -259,6 +270,22 @@ static FWKIT_NOINLINE void place_scene(fwkit_walk *walk, const fwkit_frame *fram
     start_scene(walk, level, fwkit_resolve(&frame->scene, outer->scene + place->scene));
 }
 
+/* A scene built at run time often starts by placing a stored one. Entering that before the
+ * background is painted lets its hint say how much of the background is hidden. */
+static void enter_backdrop(fwkit_walk *walk, const fwkit_frame *frame)
+{
+    fwkit_level *level = walk->level;
+    const uint32_t *record = level->next;
+    while (record < level->end && is_definition(*record)) {
+        record += FWKIT_TAG_WORDS(*record);
+    }
+    if (record < level->end && FWKIT_TAG_KIND(*record) == FWKIT_RECORD_PLACE &&
+        level < walk->last_level) {
+        level->next = record + FWKIT_TAG_WORDS(*record);
+        place_scene(walk, frame, (const fwkit_place_record *)record);
+    }
+}
+
 static FWKIT_NOINLINE void start_band(fwkit_walk *walk, const fwkit_frame *frame, void *pixels,
                                       int32_t top)
 {
@@ -271,6 +298,10 @@ static FWKIT_NOINLINE void start_band(fwkit_walk *walk, const fwkit_frame *frame
                                      band};
     start_scene(walk, level, (const uint32_t *)frame->scene.data);
 
+    if (FWKIT_HAS(PLACED_SCENES)) {
+        enter_backdrop(walk, frame);
+        level = walk->level;
+    }
     walk->rest = band;
     walk->shape.path = NULL;
     walk->holes.count = 0;
@@ -279,7 +310,7 @@ static FWKIT_NOINLINE void start_band(fwkit_walk *walk, const fwkit_frame *frame
         walk->rest.y1 = top;
     } else if (level->next < level->end &&
                FWKIT_TAG_KIND(*level->next) == FWKIT_RECORD_HIDDEN_BACKGROUND) {
-        find_holes(walk, level->next);
+        fwkit_holes_from_hint(&walk->holes, level->next, &level->to_pixels, &walk->rest);
     }
 }
 
@@ -307,7 +338,7 @@ static fwkit_status begin(const fwkit_renderer *self, const fwkit_frame *frame)
     walk->layout = layout;
     walk->hint = NULL;
     memory += (header->depth + 1) * LEVEL_BYTES;
-    walk->painter.scratch = (fwkit_word *)align(memory, FWKIT_CELL_ALIGNMENT_BYTES);
+    walk->painter.cells.words = (fwkit_word *)align(memory, FWKIT_CELL_ALIGNMENT_BYTES);
     walk->painter.zero_words = 0;
     /* Past 1 MiB a tile would only make an await longer. */
     uint32_t scratch_words = (frame->workspace_bytes - state_bytes(header)) / 4;
@@ -343,6 +374,33 @@ static FWKIT_NOINLINE fwkit_status finish_band(fwkit_walk *walk, const fwkit_fra
     return FWKIT_OK;
 }
 
+/* Steps over definitions, and over fills that miss the surface under an upright transform. In a
+ * band or a dirty rectangle, that is most records. */
+static FWKIT_NOINLINE const uint32_t *skip_unseen(const fwkit_walk *walk, const fwkit_level *level)
+{
+    const uint32_t *record = level->next;
+    const fwkit_bounds *window = &walk->window;
+    FWKIT_ROLLED
+    for (; record < level->end; record += FWKIT_TAG_WORDS(*record)) {
+        const fwkit_fill_record *fill = (const fwkit_fill_record *)record;
+        if (is_definition(*record)) {
+            continue;
+        }
+        if (FWKIT_TAG_KIND(*record) != FWKIT_RECORD_FILL ||
+            fill->draw.transform != walk->upright_offset) {
+            break;
+        }
+        const fwkit_bounds *box = &((const fwkit_path_record *)(level->scene + fill->path))->bounds;
+        if (fwkit_add_product(window->y0, walk->matrix.yy, box->y1) > 0 &&
+            fwkit_add_product(window->y1, walk->matrix.yy, box->y0) < 0 &&
+            fwkit_add_product(window->x0, walk->matrix.xx, box->x1) > 0 &&
+            fwkit_add_product(window->x1, walk->matrix.xx, box->x0) < 0) {
+            break;
+        }
+    }
+    return record;
+}
+
 static fwkit_status await(const fwkit_renderer *self, const fwkit_frame *frame)
 {
     (void)self;
@@ -356,7 +414,7 @@ static fwkit_status await(const fwkit_renderer *self, const fwkit_frame *frame)
             work += paint_rows(walk);
             continue;
         }
-        const uint32_t *record = level->next;
+        const uint32_t *record = skip_unseen(walk, level);
         if (record >= level->end) {
             if (FWKIT_HAS_LAYERS && level->layer.record) {
                 work += fwkit_layer_advance(walk);
@@ -369,7 +427,7 @@ static fwkit_status await(const fwkit_renderer *self, const fwkit_frame *frame)
         }
         uint32_t kind = FWKIT_TAG_KIND(*record);
         level->next = record + FWKIT_TAG_WORDS(*record);
-        if (kind >= FWKIT_FIRST_DEFINITION) {
+        if (kind >= FWKIT_FIRST_HINT) {
             walk->hint = kind == FWKIT_RECORD_HIDDEN ? record : NULL;
         } else if (kind < FWKIT_RECORD_PLACE) {
             work += start_drawing(walk, frame, record);

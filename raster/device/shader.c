@@ -109,25 +109,60 @@ static void repeat_pattern(fwkit_half *pixel, int32_t count)
     }
 }
 
+static FWKIT_NOINLINE void composite_run(uint8_t *pixel, const uint32_t *colours, int32_t count,
+                                         const uint8_t *coverage, uint32_t thresholds,
+                                         uint32_t format)
+{
+    if (format == FWKIT_FORMAT_ARGB8888) {
+        composite(pixel, colours, count, coverage, 0, FWKIT_FORMAT_ARGB8888);
+    } else if (format == FWKIT_FORMAT_RGB565) {
+        composite(pixel, colours, count, coverage, thresholds, FWKIT_FORMAT_RGB565);
+    } else {
+        composite(pixel, colours, count, coverage, 0, FWKIT_FORMAT_A8);
+    }
+}
+
+/* One colour along a row, as in a vertical gradient. Over a flat stretch the result repeats: every
+ * pixel, or with dithering every four. */
+static void composite_constant(const fwkit_surface *surface, fwkit_shader *shader, int32_t x,
+                               int32_t y, int32_t count, int is_dithered)
+{
+    const uint32_t format = surface->format, step = fwkit_pixel_bytes(format);
+    uint32_t *colours = shader->colours;
+    uint8_t *pixel = fwkit_pixel_at(surface, x, y), *end = pixel + (uint32_t)count * step;
+    shader->shade(shader, x, y, 1, colours);
+    colours[1] = colours[2] = colours[3] = colours[0];
+    FWKIT_ROLLED
+    for (; pixel < end; pixel += (uint32_t)count * step, x += count) {
+        const uint8_t *flat_end = end;
+        if (colours[0] < 0xFF000000u) {
+            flat_end = fwkit_pattern_end(pixel, end, fwkit_load_repeated(pixel, format));
+        }
+        count = (int32_t)((uint32_t)(flat_end - pixel) / step);
+        int32_t period = is_dithered ? 4 : 1;
+        if (count <= 4) {
+            period = count = fwkit_min(4, (int32_t)((uint32_t)(end - pixel) / step));
+        }
+        composite_run(pixel, colours, period, NULL, is_dithered ? dither_row(x, y) : 0, format);
+        if (count > period && is_dithered) {
+            repeat_pattern((fwkit_half *)pixel, count);
+        } else if (count > period) {
+            fwkit_fill_span(pixel, (uint32_t)count, fwkit_load_repeated(pixel, format), format);
+        }
+    }
+}
+
 static FWKIT_NOINLINE void shade_run(const fwkit_surface *surface, fwkit_shader *shader, int32_t x,
                                      int32_t y, int32_t count, const uint8_t *coverage)
 {
     const uint32_t format = surface->format;
     uint8_t *pixel = fwkit_pixel_at(surface, x, y);
     int is_dithered = format == FWKIT_FORMAT_RGB565 && (shader->flags & FWKIT_PAINT_DITHER);
-    int replaces = !coverage && shader->is_opaque;
-    if (replaces && shader->is_constant_in_rows && count > 4) {
-        if (is_dithered) {
-            shade_run(surface, shader, x, y, 4, NULL);
-            repeat_pattern((fwkit_half *)pixel, count);
-        } else {
-            shader->shade(shader, x, y, 1, shader->colours);
-            fwkit_fill_span(pixel, (uint32_t)count, fwkit_pixel_word(shader->colours[0], format),
-                            format);
-        }
+    if (!coverage && shader->is_constant_in_rows && count > 4) {
+        composite_constant(surface, shader, x, y, count, is_dithered);
         return;
     }
-    if (replaces && format == FWKIT_FORMAT_ARGB8888) {
+    if (!coverage && shader->is_opaque && format == FWKIT_FORMAT_ARGB8888) {
         shader->shade(shader, x, y, count, (fwkit_word *)pixel);
         return;
     }
@@ -136,13 +171,7 @@ static FWKIT_NOINLINE void shade_run(const fwkit_surface *surface, fwkit_shader 
     for (; count > 0; count -= FWKIT_SHADED_PIXELS, x += FWKIT_SHADED_PIXELS) {
         int32_t part = fwkit_min(count, FWKIT_SHADED_PIXELS);
         shader->shade(shader, x, y, part, shader->colours);
-        if (format == FWKIT_FORMAT_ARGB8888) {
-            composite(pixel, shader->colours, part, coverage, 0, FWKIT_FORMAT_ARGB8888);
-        } else if (format == FWKIT_FORMAT_RGB565) {
-            composite(pixel, shader->colours, part, coverage, thresholds, FWKIT_FORMAT_RGB565);
-        } else {
-            composite(pixel, shader->colours, part, coverage, 0, FWKIT_FORMAT_A8);
-        }
+        composite_run(pixel, shader->colours, part, coverage, thresholds, format);
         pixel += (uint32_t)part * fwkit_pixel_bytes(format);
         coverage = coverage ? coverage + part : NULL;
     }

@@ -44,7 +44,7 @@ void fwkit_shape_from_stroke(fwkit_shape *shape, const fwkit_stroke_record *stro
 #endif
 
 /* Takes the heights from `low` to `high` out of a range, and keeps the longer side. */
-static void avoid(fwkit_bounds *range, int32_t low, int32_t high)
+static FWKIT_NOINLINE void avoid(fwkit_bounds *range, int32_t low, int32_t high)
 {
     if (high > range->y0 && low < range->y1) {
         if ((int64_t)low - range->y0 > (int64_t)range->y1 - high) {
@@ -55,7 +55,7 @@ static void avoid(fwkit_bounds *range, int32_t low, int32_t high)
     }
 }
 
-static void avoid_line(fwkit_bounds *range, fwkit_point from, fwkit_point to)
+static FWKIT_NOINLINE void avoid_line(fwkit_bounds *range, fwkit_point from, fwkit_point to)
 {
     if (from.x == to.x) {
         avoid(range, to.y, to.y); /* its start was the end of another segment */

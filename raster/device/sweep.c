@@ -9,8 +9,8 @@ FWKIT_TEMPLATE uint32_t add_cell(uint32_t sum, uint32_t cell)
 }
 
 #if !FWKIT_USE_DSP
-static void sweep_rows(const fwkit_cells *cells, uint8_t *row, uint32_t stride_bytes,
-                       const fwkit_ink *ink, uint32_t format)
+void fwkit_sweep_rows(const fwkit_cells *cells, uint8_t *row, uint32_t stride_bytes,
+                      const fwkit_ink *ink, uint32_t format)
 {
     const uint32_t width = (uint32_t)cells->width_q8 >> 8, step = fwkit_pixel_bytes(format);
     for (int32_t y = 0; y < cells->height_q8 >> 8; y++) {
@@ -35,22 +35,13 @@ static void sweep_rows(const fwkit_cells *cells, uint8_t *row, uint32_t stride_b
 }
 #endif
 
-void fwkit_sweep(const fwkit_cells *cells, const fwkit_surface *surface, const fwkit_ink *ink)
+FWKIT_NOINLINE void fwkit_sweep(const fwkit_cells *cells, const fwkit_surface *surface,
+                                const fwkit_ink *ink)
 {
-    uint8_t *row = fwkit_pixel_at(surface, cells->area.x0, cells->area.y0);
-    uint32_t count = (uint32_t)(cells->end - cells->words);
-    if (cells->is_marked) {
-        cells->marks[count >> 5] |= 0x80000000u >> (count & 31); /* ends the search for marks */
-    }
-#if FWKIT_USE_DSP
-    fwkit_sweepers[surface->format][ink->alpha >> 8][cells->is_marked](cells, row,
-                                                                       surface->stride_bytes, ink);
-#else
-    sweep_rows(cells, row, surface->stride_bytes, ink, surface->format);
-#endif
-    if (cells->is_marked) {
-        fwkit_fill_words((uint8_t *)cells->marks, (count >> 5) + 1, 0);
-    }
+    uint32_t count = (uint32_t)(cells->marks - cells->words);
+    cells->marks[count >> 5] |= 0x80000000u >> (count & 31); /* ends the search for marks */
+    fwkit_sweep_as(cells, surface, ink, 1);
+    fwkit_fill_words((uint8_t *)cells->marks, (count >> 5) + 1, 0);
 }
 
 /* Wraps the sum into one winding either way. The cell stays part of its run. */
@@ -63,7 +54,7 @@ FWKIT_TEMPLATE uint32_t fold_cell(fwkit_word *cell, uint32_t sum, uint32_t is_ma
 
 void fwkit_fold_even_odd(const fwkit_cells *cells)
 {
-    fwkit_word *cell = cells->words, *end = cells->end;
+    fwkit_word *cell = cells->words, *end = cells->marks;
     uint32_t sum = 0;
     if (!cells->is_marked) {
         FWKIT_ROLLED

@@ -97,7 +97,8 @@ FWKIT_NAKED fwkit_point *READ_PATH(FWKIT_IN_REGISTER fwkit_cells *cells,
             "    b       .Lverb%=\n"
             ".Lbent%=:\n"
             "    subs    pen, #8\n"
-            CALL("fwkit_flatten_quad")
+            "    movs    r2, #2\n"
+            CALL("fwkit_flatten")
             "    b       .Lverb%=\n"
 
             ".Lother%=:\n"
@@ -109,7 +110,8 @@ FWKIT_NAKED fwkit_point *READ_PATH(FWKIT_IN_REGISTER fwkit_cells *cells,
             "    strd    r0, r1, [pen, #16]\n"
             READ_POINT("r0", "r1")
             "    strd    r0, r1, [pen, #24]\n"
-            CALL("fwkit_flatten_cubic")
+            "    movs    r2, #3\n"
+            CALL("fwkit_flatten")
             "    b       .Lverb%=\n"
 
             ".Lnot_drawn%=:\n"

@@ -5,7 +5,7 @@
  * so the loop needs no absolute value.
  *
  * A pixel's address is `delta` plus its cell's address, shifted. The stack holds the end of the
- * row of cells, `delta`, what each row adds to those two, the end of the cells, and the ink.
+ * row of cells, `delta`, what each row adds to each, the end of the cells, and the ink.
  */
 
 #define REGISTERS                                                                                  \
@@ -77,22 +77,21 @@
     "    add     rest, #256\n"
 #endif
 
-/* r0 cells, r1 the first pixel, r2 the stride, r3 the ink. Leaves the marks in r0. */
+/* r0 cells, r1 the first pixel, r2 the stride, r3 the ink. Leaves the marks in r6. */
 #define ENTER                                                                                      \
     REGISTERS                                                                                      \
     "    push    {r4-r11, lr}\n"                                                                   \
-    "    ldm     r0, {r5, r6, r8, r9}\n" /* words, marks, stride, end */                           \
-    "    mov     r0, r6\n"                                                                         \
-    "    lsl     r6, r8, #2\n"                                                                     \
-    "    adds    r4, cell, r6\n"                                                                   \
-    "    sub     r7, r2, r8, lsl #2 - %c[format]\n"                                                \
+    "    ldm     r0, {r5, r6, r8}\n" /* words, marks, stride */                                    \
+    "    lsl     r4, r8, #2\n"                                                                     \
+    "    sub     r2, r2, r8, lsl #2 - %c[format]\n"                                                \
+    "    adds    r7, cell, r4\n"                                                                   \
     "    sub     delta, r1, " CELL_AS_PIXEL "\n"                                                   \
-    "    push    {r6, r7, r9}\n"                                                                   \
-    "    push    {r4, r12}\n"                                                                      \
+    "    push    {r2, r4, r6}\n"                                                                   \
+    "    push    {r7, r12}\n"                                                                      \
     "    ldm     r3, {r8-r11}\n" LOAD_WORD                                                         \
-    "    movw    sum, #511\n"                                                                      \
-    "    add     sum, %[empty]\n"                                                                  \
     "    mov     zero, #0\n"
+
+#define START_SUM "    movw    sum, #511\n    add     sum, %[empty]\n"
 
 #define MIRROR                                                                                     \
     ".Lmirror%=:\n"                                                                                \
@@ -106,7 +105,7 @@
     "    ldr     rest, [sp, #16]\n"                                                                \
     "    cmp     cell, rest\n"                                                                     \
     "    bhs     .Ldone%=\n"                                                                       \
-    "    ldrd    pixel, rest, [sp, #8]\n"                                                          \
+    "    ldrd    rest, pixel, [sp, #8]\n"                                                          \
     "1:  add     spare, pixel\n"                                                                   \
     "    add     " delta ", rest\n"                                                                \
     "    cmp     cell, spare\n"                                                                    \
@@ -120,7 +119,8 @@ static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cell
 {
     __asm__(ENTER
             "    mov     sign, #-1\n"
-            "    str     sign, [r0]\n" /* stops the search after the last cell */
+            "    str     sign, [r6]\n" /* stops the search after the last cell */
+            START_SUM
             "    b       .Lsearch%=\n"
 #if IS_OPAQUE
             ".Lfull%=:\n"
@@ -204,7 +204,8 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
     __asm__("    push    {r2, r3}\n" ENTER
             "    mov     sign, #-2\n"
             "    lsrs    value, cell, #7\n"
-            "    sub     marks, r0, value, lsl #2\n"
+            "    sub     marks, r6, value, lsl #2\n"
+            START_SUM
             "    b       .Lskip%=\n"
             MIRROR
 #if IS_OPAQUE

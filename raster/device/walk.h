@@ -39,6 +39,10 @@ typedef struct fwkit_walk {
     uint32_t transform_offset;
     fwkit_transform to_pixels;
     fwkit_matrix matrix;
+    /* If that matrix neither turns nor flips: its offset again, and its dx and dy less each side
+     * of the surface. */
+    uint32_t upright_offset;
+    fwkit_bounds window;
     const uint32_t *shaded_paint; /* what `shader` was made from under that transform, or NULL */
     fwkit_shader *shader;
     const uint32_t *hint; /* the last hint of hidden parts that was passed */

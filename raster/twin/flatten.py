@@ -15,14 +15,15 @@ from fwkit.raster.twin.geometry import (
     Words,
     add_product,
     compiled_apply,
+    divide,
     read_point,
 )
 from fwkit.raster.twin.jit import inner
 
 # A curve's bend is half its second derivative, and n lines stray from it by bend / (4 n**2).
-STRAIGHT_BEND_Q8 = 48
+STRAIGHT_BEND_Q8 = 72
 BEND_PER_LINE_Q8 = 128
-MAX_BEND_Q8 = BEND_PER_LINE_Q8 * 32 * 32
+MAX_BEND_Q8 = 1 << 17
 # The device can draw smaller segments than this in 32 bits.
 NEAR_Q8 = 1 << 21
 SIXTH_Q32 = (1 << 32) // 6
@@ -32,14 +33,24 @@ MOVE, CLOSE = int(Verb.MOVE), int(Verb.CLOSE)
 # Segments that wait to be drawn, indexed by segment, axis and point.
 Segments = NDArray[np.int64]
 SEGMENTS_SHAPE = (64, 2, 4)
+Vector = tuple[int, int]
 # One coordinate of a curve in Q13 pixels, by rising powers of t - 1/2.
 Polynomial = tuple[int, int, int, int]
 
 
 @inner
-def bend(x: int, y: int) -> int:
-    """The size of a second difference. A negative part counts one less, which the device prefers."""
-    return max(x, ~x) + max(y, ~y)
+def magnitude(value: int) -> int:
+    """One less than the size of a negative value, which the device finds sooner."""
+    return max(value, ~value)
+
+
+@inner
+def bend_across(x: int, y: int, first: Vector, second: Vector) -> int:
+    """The part of a cubic's bend across its chord (x, y). The rest only changes its speed."""
+    length = (max(magnitude(x), magnitude(y)) + magnitude(x) + magnitude(y) >> 1) + 1
+    x, y = divide(x * 256, length), divide(y * 256, length)
+    at_start, at_end = first[0] * y - first[1] * x, second[0] * y - second[1] * x
+    return max(magnitude(at_start), magnitude(at_end)) * 13 >> 10
 
 
 @inner
@@ -82,19 +93,21 @@ def add_if_simple(cells: Cells, segments: Segments, top: int, degree: int) -> bo
     if max(right - left, lower - upper) >= NEAR_Q8:
         return False
 
-    bend_q8 = bend(ax - 2 * bx + cx, ay - 2 * by + cy) if degree > 1 else 0
+    first, last = (ax - 2 * bx + cx, ay - 2 * by + cy), (bx - 2 * cx + dx, by - 2 * cy + dy)
+    bend_q8 = magnitude(first[0]) + magnitude(first[1]) if degree > 1 else 0
     if degree == 3:
-        bend_q8 = 3 * max(bend_q8, bend(bx - 2 * cx + dx, by - 2 * cy + dy))
+        bend_q8 = 3 * max(bend_q8, magnitude(last[0]) + magnitude(last[1]))
     if bend_q8 > MAX_BEND_Q8:
         return False
-    lines = 1 if bend_q8 <= STRAIGHT_BEND_Q8 else 2
+    lines = 1 if bend_q8 <= STRAIGHT_BEND_Q8 else degree
+    if lines == 3:
+        bend_q8 = max(bend_across(dx - ax, dy - ay, first, last), bend_q8 >> 2)
     while lines * lines * BEND_PER_LINE_Q8 < bend_q8:
         lines += 1
 
     x, y = ax, ay
-    if degree == 2 and lines == 2:
-        x = add_product(bx, ax - 2 * bx + cx, SIXTH_Q32)
-        y = add_product(by, ay - 2 * by + cy, SIXTH_Q32)
+    if lines == 2:
+        x, y = add_product(bx, first[0], SIXTH_Q32), add_product(by, first[1], SIXTH_Q32)
         add_line(cells, ax, ay, x, y)
     elif lines > 1:
         curve_x = polynomial(ax, bx, cx, dx, degree, lines)

@@ -1,4 +1,4 @@
-"""Runs the device's C on a list of frames: on the host under sanitizers, or on the virtual board."""
+"""Runs the device's C on some frames: on the host under sanitizers, or on the virtual board."""
 
 import functools
 import hashlib

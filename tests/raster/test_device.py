@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from fwkit.artwork import load_artwork
-from fwkit.raster.builder import SceneBuilder
-from fwkit.raster.scene import Scene
+from fwkit.raster.builder import Feature, SceneBuilder
+from fwkit.raster.scene import Feature, Scene
 from fwkit.raster.transform import MAX_EXPONENT, Transform
 from fwkit.raster.workspace import workspace_bytes
 from tests.raster.jobs import THOROUGH, Job, assert_equal_to_twin, on_board, on_host
@@ -66,11 +66,14 @@ def extreme_word(rng):
 @both_builds
 def test_extreme_views_equal_the_twin(run):
     jobs = []
-    for seed in range(3000, 3000 + 60 * SCALE):
+    for seed in range(3000, 3000 + 120 * SCALE):
         rng = random.Random(seed)
         choices = [0, 0, -12, 9, 20, MAX_EXPONENT, -MAX_EXPONENT]
         view = Transform(*(extreme_word(rng) for _ in range(6)), *rng.choices(choices, k=2))
-        jobs.append(replace(random_job(seed), view=view, band_rows=0, workspace_bytes=65536))
+        job = replace(random_job(seed), view=view, band_rows=0, workspace_bytes=65536)
+        # The twin takes seconds over a magnified stroke.
+        if THOROUGH or not job.scene.features & Feature.STROKES:
+            jobs.append(job)
     assert_equal_to_twin(jobs, run(jobs))
 
 
