@@ -4,7 +4,7 @@ A hit in the cache imports neither the translator nor LLVM.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -73,7 +73,7 @@ def _toolchain_stamps() -> list[tuple[int, int]]:
 
 def workgroup_counts(sizes: int | Sequence[int], what: str) -> tuple[int, int, int]:
     """Fill up one to three sizes with ones."""
-    given = [sizes] if isinstance(sizes, int) else list(sizes)
+    given = list(sizes) if isinstance(sizes, Iterable) else [sizes]
     if not 1 <= len(given) <= 3 or not all(0 < size < 2**32 for size in given):
         raise ShaderError(f"{what} takes one to three positive numbers, not {sizes}")
     x, y, z = [*map(int, given), 1, 1][:3]

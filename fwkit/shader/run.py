@@ -7,6 +7,7 @@ from typing import Any
 
 from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
+from fwkit.errors import ShaderError
 from fwkit.firmware.options import Progress
 from fwkit.shader.compile import CompiledShader, StrPath, compile_shader, workgroup_counts
 from fwkit.shader.dispatch.firmware import MEMORY_SYMBOL, build_runner
@@ -57,6 +58,8 @@ def run_shader(
     counts = workgroup_counts(groups, "groups")
     if not isinstance(shader, CompiledShader):
         shader = compile_shader(shader, board, **options)
+    if shader.emit in ("llvm", "spirv"):
+        raise ShaderError(f"a shader that was emitted as {shader.emit} cannot be run; emit obj")
     entry = only_entry_point(shader.interface)
     job = Job(entry, bindings, push)
     chosen = choose_probe(board, probe)

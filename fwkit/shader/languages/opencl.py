@@ -22,14 +22,13 @@ _FLAGS = (
     "-fno-discard-value-names",  # arguments keep their names for the header
     "-fno-crash-diagnostics",
     "-fno-color-diagnostics",
-    "-Wno-unsafe-buffer-usage",
 )
 
 
 def _included_files(trace: Path) -> list[Path]:
     # Clang escapes each path as it would a C string's contents.
     lines = trace.read_text(errors="surrogateescape").splitlines() if trace.exists() else []
-    paths = (Path(re.sub(r"\\(.)", r"\1", line.lstrip(".").removeprefix(" "))) for line in lines)
+    paths = (Path(re.sub(r"\\(.)", r"\1", line)) for line in lines)
     return [path for path in dict.fromkeys(paths) if path != PRELUDE]
 
 

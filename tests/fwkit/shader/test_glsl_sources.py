@@ -126,9 +126,12 @@ def test_missing_glslang_says_how_to_get_it(monkeypatch):
 
 def test_opencl_has_includes_macros_and_diagnostics():
     kernel = "__attribute__((reqd_work_group_size(SIZE + EXTRA, 1, 1))) kernel void k() {}"
-    write({"-k.cl": f'\ufeff#include "size.h"\r\n{kernel}', "a dir/size.h": "#define SIZE 2"})
+    write({"-k.cl": f'\ufeff#include "size.h"\r\n{kernel}', "a dir/size.h": '#include "../two.h"'})
+    write({"two.h": '#include "one.h"\n#define SIZE 2', "one.h": ""})
     options = {"include_directories": ["a dir"], "defines": {"EXTRA": 3}}
     assert size_of("-k.cl", **options) == 5
     dependencies = compile_shader("-k.cl", CORE, emit="c", **options).dependencies
-    assert dependencies == (Path("-k.cl"), Path("a dir/size.h"))
+    assert dependencies == tuple(
+        map(Path, ["-k.cl", "a dir/size.h", "a dir/../two.h", "a dir/../one.h"])
+    )
     assert failure({"bad.cl": "kernel void k() {\n  nothing;\n}"}).startswith("bad.cl:2:3: error:")
