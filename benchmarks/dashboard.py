@@ -34,7 +34,7 @@ def measure(pixel_format: str, updates: int = UPDATES) -> list[tuple[int, int]]:
     chip.load(firmware.path)
     counts = []
     for _ in range(1 + updates):
-        chip.run(until="screen_changes" if counts else "screen_build")
+        chip.run(until="screen_update" if counts else "screen_start")
         instructions, cycles = chip.instructions, chip.cycles
         chip.run(until="fwkit_display_flip")
         counts.append((chip.instructions - instructions, chip.cycles - cycles))

@@ -18,7 +18,7 @@ static uint32_t scene_buffer[12 * 1024 / 4];
 static uint32_t glyph_cache[64 * 1024 / 4];
 FWKIT_NOINIT static uint8_t workspace[FWKIT_WORKSPACE_BYTES];
 
-static void draw(const readings *now, const dirty_areas *dirty) {
+static void draw(const dirty_areas *dirty) {
     fwkit_frame frame = {
         .flags = FWKIT_KEEP_PIXELS, /* the backdrop covers them all */
         .target = fwkit_surface_target(fwkit_display_back()),
@@ -27,7 +27,7 @@ static void draw(const readings *now, const dirty_areas *dirty) {
         .cache = glyph_cache,
         .cache_bytes = sizeof glyph_cache,
     };
-    if (screen_build(&frame.scene, scene_buffer, sizeof scene_buffer, now, dirty) != FWKIT_OK) {
+    if (screen_build(&frame.scene, scene_buffer, sizeof scene_buffer, dirty) != FWKIT_OK) {
         fwkit_panic("the scene does not fit its buffer");
     }
     for (uint32_t i = 0; i < dirty->count; i++) {
@@ -47,17 +47,19 @@ static void show(const dirty_areas *dirty) {
 
 int main(void) {
     fwkit_display_init(FWKIT_FRAME_FORMAT);
-    dirty_areas dirty = {1, {{0, 0, SCREEN_WIDTH, SCREEN_HEIGHT}}};
-    readings before, now;
-
     for (int32_t step = FIRST_STEP; step <= LAST_STEP; step++) {
+        readings now;
+        dirty_areas dirty;
         readings_simulate(&now, step);
         if (step == LAST_STEP) fwkit_measure_begin();
-        if (step > FIRST_STEP) screen_changes(&dirty, &before, &now);
-        draw(&now, &dirty);
+        if (step == FIRST_STEP) {
+            screen_start(&dirty, &now);
+        } else {
+            screen_update(&dirty, &now);
+        }
+        draw(&dirty);
         if (step == LAST_STEP) fwkit_measure_end();
         show(&dirty);
-        before = now;
         fwkit_delay_ms(UPDATE_MS);
     }
     return 0;

@@ -139,12 +139,12 @@ typedef struct point {
     int32_t x, y;
 } point;
 
-static int32_t lit_bars(const readings *r) { return r->solar_w * BAR_COUNT / GAUGE_FULL_W; }
+static struct {
+    point direction;
+    fwkit_bounds bounds;
+} bars[BAR_COUNT];
 
-static point bar_direction(int32_t bar) {
-    int32_t degrees = FWKIT_INT(138 + 6 * bar);
-    return (point){fwkit_cos(degrees), fwkit_sin(degrees)};
-}
+static int32_t lit_bars(const readings *r) { return r->solar_w * BAR_COUNT / GAUGE_FULL_W; }
 
 static point on_gauge(point direction, int32_t out, int32_t sideways) {
     return (point){GAUGE_X + out * direction.x - sideways * direction.y,
@@ -159,17 +159,21 @@ static void trace_round_end(fwkit_builder *b, point direction, int32_t out, int3
     fwkit_build_cubic_to(b, first.x, first.y, second.x, second.y, end.x, end.y);
 }
 
-static fwkit_bounds bar_bounds(point direction) {
-    point inner = on_gauge(direction, BAR_INNER, 0), outer = on_gauge(direction, BAR_OUTER, 0);
-    int32_t reach = FWKIT_INT(BAR_RADIUS);
-    return join(around(inner.x, inner.y, reach), around(outer.x, outer.y, reach));
+static void place_bars(void) {
+    for (int32_t bar = 0; bar < BAR_COUNT; bar++) {
+        int32_t degrees = FWKIT_INT(138 + 6 * bar), reach = FWKIT_INT(BAR_RADIUS);
+        point direction = {fwkit_cos(degrees), fwkit_sin(degrees)};
+        point inner = on_gauge(direction, BAR_INNER, 0), outer = on_gauge(direction, BAR_OUTER, 0);
+        bars[bar].direction = direction;
+        bars[bar].bounds = join(around(inner.x, inner.y, reach), around(outer.x, outer.y, reach));
+    }
 }
 
 /* An update changes few of the bars, so leaving the others out saves most of building the scene. */
 static void draw_gauge(fwkit_builder *b, const readings *r, const dirty_areas *dirty) {
     for (int32_t bar = 0; bar < BAR_COUNT; bar++) {
-        point direction = bar_direction(bar);
-        if (!is_dirty(dirty, bar_bounds(direction))) continue;
+        if (!is_dirty(dirty, bars[bar].bounds)) continue;
+        point direction = bars[bar].direction;
         point outer = on_gauge(direction, BAR_OUTER, BAR_RADIUS);
         point inner = on_gauge(direction, BAR_INNER, -BAR_RADIUS);
         fwkit_build_move_to(b, outer.x, outer.y);
@@ -185,7 +189,7 @@ static fwkit_bounds gauge_change(const readings *before, const readings *now) {
     int32_t was = lit_bars(before), is = lit_bars(now);
     fwkit_bounds change = nowhere;
     for (int32_t bar = min(was, is); bar < max(was, is); bar++) {
-        change = join(change, bar_bounds(bar_direction(bar)));
+        change = join(change, bars[bar].bounds);
     }
     return change;
 }
@@ -290,37 +294,50 @@ static fwkit_bounds arrow_change(const readings *before, const readings *now) {
 
 /* The whole screen */
 
-fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
-                          const readings *now, const dirty_areas *dirty) {
+/* What is on it. Formatting is slow enough to be worth doing once for each update. */
+static struct state {
+    readings readings;
     char texts[LABEL_COUNT][LABEL_BYTES];
-    write_labels(texts, now);
+} shown;
 
-    fwkit_builder b;
-    fwkit_build_begin(&b, buffer, size_bytes, FWKIT_INT(SCREEN_WIDTH), FWKIT_INT(SCREEN_HEIGHT));
-    fwkit_build_place(&b, backdrop_scene);
-    draw_gauge(&b, now, dirty);
-    draw_chart(&b, now);
-    draw_battery(&b, now);
-    draw_arrow(&b, now);
-    for (int i = 0; i < LABEL_COUNT; i++) draw_label(&b, &labels[i], texts[i]);
-    return fwkit_build_finish(&b, scene);
+static void show_readings(const readings *now) {
+    shown.readings = *now;
+    write_labels(shown.texts, now);
+}
+
+void screen_start(dirty_areas *dirty, const readings *now) {
+    place_bars();
+    show_readings(now);
+    *dirty = (dirty_areas){1, {{0, 0, SCREEN_WIDTH, SCREEN_HEIGHT}}};
 }
 
 static void add(dirty_areas *dirty, fwkit_bounds change) {
     if (change.x0 <= change.x1) dirty->areas[dirty->count++] = to_pixels(change);
 }
 
-void screen_changes(dirty_areas *dirty, const readings *before, const readings *now) {
-    char old_texts[LABEL_COUNT][LABEL_BYTES], texts[LABEL_COUNT][LABEL_BYTES];
-    write_labels(old_texts, before);
-    write_labels(texts, now);
+void screen_update(dirty_areas *dirty, const readings *now) {
+    struct state before = shown;
+    show_readings(now);
 
     dirty->count = 0;
-    add(dirty, gauge_change(before, now));
-    add(dirty, chart_change(before, now));
-    add(dirty, battery_change(before, now));
-    add(dirty, arrow_change(before, now));
+    add(dirty, gauge_change(&before.readings, now));
+    add(dirty, chart_change(&before.readings, now));
+    add(dirty, battery_change(&before.readings, now));
+    add(dirty, arrow_change(&before.readings, now));
     for (int i = 0; i < LABEL_COUNT; i++) {
-        add(dirty, label_change(&labels[i], old_texts[i], texts[i]));
+        add(dirty, label_change(&labels[i], before.texts[i], shown.texts[i]));
     }
+}
+
+fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
+                          const dirty_areas *dirty) {
+    fwkit_builder b;
+    fwkit_build_begin(&b, buffer, size_bytes, FWKIT_INT(SCREEN_WIDTH), FWKIT_INT(SCREEN_HEIGHT));
+    fwkit_build_place(&b, backdrop_scene);
+    draw_gauge(&b, &shown.readings, dirty);
+    draw_chart(&b, &shown.readings);
+    draw_battery(&b, &shown.readings);
+    draw_arrow(&b, &shown.readings);
+    for (int i = 0; i < LABEL_COUNT; i++) draw_label(&b, &labels[i], shown.texts[i]);
+    return fwkit_build_finish(&b, scene);
 }

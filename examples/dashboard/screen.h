@@ -14,11 +14,12 @@ typedef struct dirty_areas {
     fwkit_rect areas[16]; /* at most one for each part of the screen */
 } dirty_areas;
 
-/* Finds rectangles that hold every pixel that differs between two pictures. */
-void screen_changes(dirty_areas *dirty, const readings *before, const readings *now);
+/* Each takes new readings, and gives rectangles around every pixel that they change. */
+void screen_start(dirty_areas *dirty, const readings *now);
+void screen_update(dirty_areas *dirty, const readings *now);
 
 /* Builds, in `buffer`, a scene that is right within the dirty areas. */
 fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
-                          const readings *now, const dirty_areas *dirty);
+                          const dirty_areas *dirty);
 
 #endif
