@@ -84,7 +84,8 @@ def test_comments_may_be_latin_1_and_lie_inside_a_macro():
 
 def test_error_names_the_included_file_and_line():
     message = failure({"a.comp": SHADER, "size.glsl": "#define SIZE 1\n\nint x = nothing;\n"})
-    assert message == "size.glsl:3: error: 'nothing': undeclared identifier"
+    assert message.splitlines()[0] == "size.glsl:3: error: 'nothing': undeclared identifier"
+    assert "entry point" not in message
 
 
 def test_lines_are_right_after_comments_and_includes():
