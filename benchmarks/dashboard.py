@@ -15,7 +15,7 @@ from fwkit.flash.virtual.options import Options
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "dashboard"
 SOURCES = ["main.c", "screen.c", "readings.c", "backdrop.svg", "arrow.svg"]
-UPDATES = 30
+UPDATES = 100
 
 
 def measure(pixel_format: str, updates: int = UPDATES) -> list[tuple[int, int]]:

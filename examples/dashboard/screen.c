@@ -105,9 +105,13 @@ static int32_t text_width(const struct label *label, const char *text, size_t le
     return fwkit_font_measure(inter_font, start, FWKIT_INT(label->size));
 }
 
-static fwkit_bounds label_change(const struct label *label, const char *before, const char *now) {
+/* Also brings `bounds`, which are around the label's text, up to date. */
+static fwkit_bounds label_change(const struct label *label, const char *before, const char *now,
+                                 fwkit_bounds *bounds) {
     if (strcmp(before, now) == 0) return nowhere;
-    fwkit_bounds change = join(label_bounds(label, before), label_bounds(label, now));
+    fwkit_bounds old_bounds = *bounds;
+    *bounds = label_bounds(label, now);
+    fwkit_bounds change = join(old_bounds, *bounds);
     int32_t width = text_width(label, now, strlen(now));
     if (strlen(before) != strlen(now) || text_width(label, before, strlen(before)) != width) {
         return change;
@@ -294,10 +298,11 @@ static fwkit_bounds arrow_change(const readings *before, const readings *now) {
 
 /* The whole screen */
 
-/* What is on it. Formatting is slow enough to be worth doing once for each update. */
+/* What is on it. Text is formatted and measured once, as that is slow. */
 static struct state {
     readings readings;
     char texts[LABEL_COUNT][LABEL_BYTES];
+    fwkit_bounds bounds[LABEL_COUNT];
 } shown;
 
 static void show_readings(const readings *now) {
@@ -308,6 +313,9 @@ static void show_readings(const readings *now) {
 void screen_start(dirty_areas *dirty, const readings *now) {
     place_bars();
     show_readings(now);
+    for (int i = 0; i < LABEL_COUNT; i++) {
+        shown.bounds[i] = label_bounds(&labels[i], shown.texts[i]);
+    }
     *dirty = (dirty_areas){1, {{0, 0, SCREEN_WIDTH, SCREEN_HEIGHT}}};
 }
 
@@ -325,7 +333,7 @@ void screen_update(dirty_areas *dirty, const readings *now) {
     add(dirty, battery_change(&before.readings, now));
     add(dirty, arrow_change(&before.readings, now));
     for (int i = 0; i < LABEL_COUNT; i++) {
-        add(dirty, label_change(&labels[i], before.texts[i], shown.texts[i]));
+        add(dirty, label_change(&labels[i], before.texts[i], shown.texts[i], &shown.bounds[i]));
     }
 }
 
@@ -338,6 +346,8 @@ fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
     draw_chart(&b, &shown.readings);
     draw_battery(&b, &shown.readings);
     draw_arrow(&b, &shown.readings);
-    for (int i = 0; i < LABEL_COUNT; i++) draw_label(&b, &labels[i], shown.texts[i]);
+    for (int i = 0; i < LABEL_COUNT; i++) {
+        if (is_dirty(dirty, shown.bounds[i])) draw_label(&b, &labels[i], shown.texts[i]);
+    }
     return fwkit_build_finish(&b, scene);
 }
