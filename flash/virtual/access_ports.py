@@ -96,7 +96,7 @@ class MemoryPort:
             self.address += offset - self.address % _TAR_WRAP_BYTES
 
     def _check_readable(self, address: int) -> None:
-        if self._chip.flash.read_protection and self._chip.bus.is_flash(address):
+        if self._chip.bus.is_flash(address) and self._chip.flash.hides_from_debugger(address):
             raise BusError
 
     def _read_one(self, register: int) -> int:

@@ -26,6 +26,7 @@ from fwkit.flash.virtual.stm32 import gpio, rcc, system
 from fwkit.flash.virtual.stm32.flash_controller import FlashController
 from fwkit.flash.virtual.stm32.fmc import Fmc
 from fwkit.flash.virtual.stm32.power import Power
+from fwkit.flash.virtual.stm32.timers import TIMERS, Timer
 from fwkit.flash.virtual.stm32.usart import Usart
 from fwkit.flash.virtual.timeline import Timeline
 
@@ -121,11 +122,12 @@ class Chip:
         self.power = Power(self)
         self.pins = gpio.Pins(self)
         self.exti = gpio.Exti(self)
+        self.timers = [Timer(self, name) for name in TIMERS]
         self.system_configuration = system.SystemConfiguration(self)
         self.debug_support = system.DebugSupport(self)
         self.display = Display(self, self.board.display) if self.board.display else None
         self.peripherals += [self.rcc, self.power, self.flash, *self.pins.ports, self.exti]
-        self.peripherals += [self.system_configuration, self.debug_support]
+        self.peripherals += [self.system_configuration, self.debug_support, *self.timers]
         self.peripherals += [system.Signature(self), system.Watchdog(self)]
         for name, (address, bus, bit) in UARTS.items():
             self.peripherals.append(Usart(self, name, address, (f"APB{bus}", bit)))
@@ -138,9 +140,7 @@ class Chip:
 
     def inject(self, faults: Faults) -> None:
         self.faults = faults
-        self.flash.inject(
-            faults.read_protection, faults.write_protected_sectors, faults.stuck_cells
-        )
+        self.flash.inject(faults)
         self.dwt.changed()
 
     def configure(self, lenient: bool, exact_memory: bool, panel: str | None) -> None:

@@ -157,6 +157,10 @@ class Engine:
         """Say that a loop which was only waiting may now see something new."""
         self._hooks.disturb(self._machine)
 
+    def send_event(self) -> None:
+        """End a WFE, or make the next one return at once."""
+        self.shared.event = True
+
     def pause(self) -> None:
         """From a device: end the run after the present block."""
         self.shared.deadline = self.shared.attention = 0
@@ -207,9 +211,11 @@ class Engine:
             return Exit.NOT_THUMB
         if error == unicorn_const.UC_ERR_INSN_INVALID:
             # Unicorn says the same after it has carried out WFE or YIELD.
-            return Exit.UNDEFINED if shared.cut_short else Exit.NONE
+            if shared.cut_short:
+                return Exit.UNDEFINED
+            return Exit.AWAIT_EVENT if shared.last_flags & native.AWAITS_EVENT else Exit.NONE
         _check(error)
-        return Exit.SLEEP if shared.slept else Exit.NONE
+        return Exit.SLEEP if shared.last_flags & native.SLEEPS else Exit.NONE
 
     # The profile
 

@@ -29,7 +29,9 @@ LOADS = 1 << 0
 STORES = 1 << 1
 EXECUTES = 1 << 2
 USES_FPU = 1 << 3
+SLEEPS = 1 << 9
 LACKING = 1 << 11
+AWAITS_EVENT = 1 << 12
 
 ReadDevice = ctypes.CFUNCTYPE(c_uint64, c_uint32, c_uint32)
 WriteDevice = ctypes.CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
@@ -54,6 +56,7 @@ class Exit(enum.IntEnum):
     UNDEFINED = enum.auto()
     NOT_THUMB = enum.auto()
     SLEEP = enum.auto()
+    AWAIT_EVENT = enum.auto()
 
 
 class RegionKind(enum.IntEnum):
@@ -109,6 +112,10 @@ class Flash(ctypes.Structure):
     _fields_ = _fields(c_uint32, "access_control control status is_plain programmed_bytes changed")
 
 
+class Gpio(ctypes.Structure):
+    _fields_ = (*_fields(c_uint32, "clocked_ports watched_pins"), ("outputs", c_uint32 * 11))
+
+
 class Shared(ctypes.Structure):
     _fields_ = (
         *_fields(c_void_p, "engine read_register write_register stop control"),
@@ -116,13 +123,14 @@ class Shared(ctypes.Structure):
         ("write_device", WriteDevice),
         *_fields(c_uint64, "cycles instructions now_cycles now_instructions"),
         *_fields(c_uint64, "deadline next_event instruction_limit attention"),
-        *_fields(c_uint32, "pc exit trap fault_address fault_is_store slept cut_short"),
+        *_fields(c_uint32, "pc exit trap fault_address fault_is_store last_flags cut_short event"),
         *_fields(c_uint32, "exact watching_instructions guarded interrupt_masked"),
         *_fields(c_uint32, "trap_unaligned trap_divide counter_running counter_offset"),
         *_fields(c_uint32, "generation mpu_control mpu_splits_pages"),
         *_fields(c_uint32, "watchpoints_set watchpoints_hit"),
         *_fields(c_uint32, "measuring frame samples_used profile_full"),
         ("flash", Flash),
+        ("gpio", Gpio),
         ("sdram", SdramTiming),
         ("mpu", MpuRegion * 8),
         ("watchpoints", Watchpoint * 4),

@@ -10,6 +10,7 @@ class Faults:
 
     read_protection: Literal[0, 1, 2] = 0
     write_protected_sectors: tuple[int, ...] = ()
+    execute_only_sectors: tuple[int, ...] = ()  # PCROP, which takes the place of write protection
     stuck_cells: tuple[int, ...] = ()  # addresses of flash bytes that read 0, erased or not
     unplug_after_transfers: int | None = None
     unplug_after_programmed_bytes: int | None = None

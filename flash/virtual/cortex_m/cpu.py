@@ -38,6 +38,7 @@ class Cpu:
     def reset(self) -> None:
         self.exceptions.reset()
         self.sleeping = self.idle = False
+        self._awaits_event = False  # the sleep is WFE's
         stack, entry = self._chip.bus.view(0, 8).cast("I")
         self.registers.set_state(XPSR_THUMB if entry & 1 else 0, control=0)
         self.registers["sp"] = stack & ~3
@@ -110,8 +111,9 @@ class Cpu:
                 pass
             case Exit.IDLE:
                 self.idle = True
-            case Exit.SLEEP:
+            case Exit.SLEEP | Exit.AWAIT_EVENT:
                 self.sleeping = True
+                self._awaits_event = ending == Exit.AWAIT_EVENT
             case Exit.GUARDED if self._owes_fp_state and self._chip.system_control.fpu_is_enabled():
                 self.exceptions.preserve_fp_state()
             case Exit.GUARDED:  # somewhere in this block, so walk up to it
@@ -134,6 +136,7 @@ class Cpu:
             self.exceptions.leave(self.registers["pc"] | self.registers.thumb)
             sleeps_on_exit = self._control["SCR"] & scb.SCR_SLEEPONEXIT
             self.sleeping = bool(sleeps_on_exit) and not self.registers["ipsr"]
+            self._awaits_event = False
         elif number == TRAP_DATA_ABORT:  # Unicorn checks the alignment of LDREX and STREX itself
             self._handle(Exit.UNALIGNED)
         else:  # such as an instruction for a coprocessor that is not there
@@ -142,8 +145,10 @@ class Cpu:
     def _sleep(self, end_cycle: int) -> None:
         chip, shared = self._chip, self._shared
         exception = chip.nvic.most_urgent()
-        if exception is not None and chip.nvic.preempts(exception, ignoring_primask=True):
-            self.sleeping = False
+        if self._awaits_event and shared.event:
+            self.sleeping = shared.event = False
+        elif exception is not None and chip.nvic.preempts(exception, not self._awaits_event):
+            self.sleeping = False  # WFI also wakes for an interrupt that PRIMASK holds back
         elif shared.next_event == NEVER:
             self.idle = True
         else:

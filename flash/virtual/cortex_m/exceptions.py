@@ -128,6 +128,7 @@ class Exceptions:
         well_formed = exc_return | RETURN_BASIC_FRAME in (0xFFFF_FFF1, 0xFFFF_FFF9, 0xFFFF_FFFD)
 
         state.deactivate(exception)
+        self._chip.engine.send_event()
         self._chip.mpu.follow_priority()
         self._chip.timeline.spend(RETURN_CYCLES)
         if exception != nvic.NMI:
@@ -192,6 +193,7 @@ class Exceptions:
         registers["lr"] = exc_return
         registers["pc"] = handler
         chip.engine.shared.frame = 0
+        chip.engine.send_event()
         chip.engine.disturb()
         chip.mpu.follow_priority()
         if exception == nvic.SYS_TICK:

@@ -41,20 +41,25 @@ class Nvic(Peripheral):
         self.active: set[int] = set()
         self.priorities = bytearray(256)
         self.priority_group = 0
-        self._raised: set[int] = set()
+        self._raised: dict[int, set[str]] = {}  # and by what
 
     def pend(self, exception: int) -> None:
+        if exception not in self.pending and self.chip.system_control.sends_event_on_pending:
+            self.chip.engine.send_event()
         self.pending.add(exception)
         self.chip.engine.pause()
 
-    def set_line(self, interrupt: int, raised: bool) -> None:
-        """A peripheral's request, which pends the interrupt for as long as it stands."""
+    def set_line(self, interrupt: int, raised: bool, source: str = "") -> None:
+        """A peripheral's request, which pends the interrupt for as long as it stands.
+
+        Requests that share an interrupt each name their `source`.
+        """
         exception = FIRST_INTERRUPT + interrupt
-        if not raised:
-            self._raised.discard(exception)
-        elif exception not in self._raised:
-            self._raised.add(exception)
+        sources = self._raised.pop(exception, set())
+        if raised and not sources:
             self.pend(exception)
+        if sources := sources | {source} if raised else sources - {source}:
+            self._raised[exception] = sources
 
     def deactivate(self, exception: int) -> None:
         self.active.discard(exception)
@@ -114,7 +119,7 @@ class Nvic(Peripheral):
             members |= chosen
         elif offset & ~0x7F in (_ICER, _ICPR):
             members -= chosen
-        self.pending |= self._raised - self.active
+        self.pending |= self._raised.keys() - self.active
         self.chip.engine.pause()
 
     def _set_at(self, offset: int) -> set[int]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 SCR_SLEEPONEXIT = 1 << 1
 SCR_SLEEPDEEP = 1 << 2
+SCR_SEVONPEND = 1 << 4
 CCR_NONBASETHRDENA = 1 << 0
 CCR_UNALIGN_TRP = 1 << 3
 CCR_DIV_0_TRP = 1 << 4
@@ -86,6 +87,10 @@ class SystemControl(Peripheral):
         shared.trap_unaligned = bool(self.values["CCR"] & CCR_UNALIGN_TRP)
         shared.trap_divide = bool(self.values["CCR"] & CCR_DIV_0_TRP)
         self.chip.engine.pause()
+
+    @property
+    def sends_event_on_pending(self) -> bool:
+        return bool(self.values["SCR"] & SCR_SEVONPEND)
 
     def fpu_is_enabled(self) -> bool:
         access = field(self.values["CPACR"], 20, 2)

@@ -54,9 +54,13 @@ static void register_list(Instruction *i, bool loads, unsigned base, unsigned li
 }
 
 static void hint(Instruction *i, unsigned number) {
-    enum { WFI = 3 }; /* WFE may always return at once, and here it does */
-    if (number == WFI)
+    enum { WFE = 2, WFI, SEV };
+    if (number == WFE)
+        i->flags |= AWAITS_EVENT;
+    else if (number == WFI)
         i->flags |= SLEEPS;
+    else if (number == SEV)
+        i->flags |= SENDS_EVENT;
 }
 
 /* ---- 16 bits ---- */

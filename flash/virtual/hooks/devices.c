@@ -1,7 +1,7 @@
 /* The core's way to the device registers, which Python models.
  *
  * What firmware does in its tightest loops is answered here: reading the cycle counter, polling a
- * register that has not changed, and programming flash word by word.
+ * register that has not changed, setting pins, and programming flash word by word.
  */
 #include "machine.h"
 
@@ -11,6 +11,11 @@
 #define CR_PG 0x001u
 #define CR_PSIZE 0x300u
 #define CR_WORDS 0x200u
+#define GPIOA 0x40020000u
+#define PORT_BYTES 0x400u
+#define ODR 0x14u
+#define BSRR 0x18u
+#define TIMER_BYTES 0x40u
 
 typedef struct {
     Machine *machine;
@@ -54,6 +59,37 @@ static bool programs_flash(Machine *m, uint32_t address, uint32_t value) {
     return true;
 }
 
+/* The ODR of the port that holds `address`, if there is such a port and it has a clock. */
+static uint32_t *port_output(Machine *m, uint32_t address) {
+    Gpio *gpio = &m->shared.gpio;
+    uint32_t port = (address - GPIOA) / PORT_BYTES;
+    return port < PORTS && (gpio->clocked_ports >> port & 1) ? &gpio->outputs[port] : NULL;
+}
+
+/* Carry out a write to ODR or BSRR, if it changes no pin that is watched. */
+static bool sets_pins(Machine *m, uint32_t address, unsigned size_bytes, uint32_t value) {
+    uint32_t *output = port_output(m, address);
+    uint32_t offset = address % PORT_BYTES;
+
+    if (!output || size_bytes == 1)
+        return false;
+    if (offset == BSRR)
+        value = (*output & ~(value >> 16)) | value;
+    else if (offset == BSRR + 2)
+        value = *output & ~value;
+    else if (offset != ODR)
+        return false;
+    if ((value ^ *output) & m->shared.gpio.watched_pins)
+        return false;
+    *output = value & 0xFFFF;
+    return true;
+}
+
+/* A delay loop reads its timer's overflow flag beside the count. That makes it no time-out. */
+static void count_poll(Machine *m, uint32_t address) {
+    m->polls += address / TIMER_BYTES != m->timer_address / TIMER_BYTES;
+}
+
 EXPORT uint64_t on_device_read(void *engine, uint64_t offset, unsigned size_bytes, Window *window) {
     Machine *m = window->machine;
     Shared *shared = &m->shared;
@@ -61,11 +97,13 @@ EXPORT uint64_t on_device_read(void *engine, uint64_t offset, unsigned size_byte
     (void)engine;
 
     if (address == m->steady_address && size_bytes == m->steady_size) {
-        m->polls++;
+        count_poll(m, address);
         return m->steady_value;
     }
     if ((address == FLASH_CR || address == FLASH_SR) && size_bytes == 4)
         return address == FLASH_CR ? shared->flash.control : shared->flash.status;
+    if (address % PORT_BYTES == ODR && size_bytes > 1 && port_output(m, address))
+        return *port_output(m, address);
     locate(m, address, LOADS);
     if (address == DWT_CYCCNT && shared->counter_running) {
         m->timer_reads++;
@@ -75,12 +113,13 @@ EXPORT uint64_t on_device_read(void *engine, uint64_t offset, unsigned size_byte
     uint64_t answer = shared->read_device(address, size_bytes);
     switch (answer >> 32) {
     case STEADY:
-        m->polls++;
+        count_poll(m, address);
         m->steady_address = address;
         m->steady_size = size_bytes;
         m->steady_value = (uint32_t)answer;
         break;
     case FOLLOWS_TIME:
+        m->timer_address = address;
         m->timer_reads++;
         break;
     default:
@@ -96,8 +135,10 @@ EXPORT void on_device_write(void *engine, uint64_t offset, unsigned size_bytes, 
     uint32_t address = window->start + (uint32_t)offset;
     (void)engine;
 
-    locate(m, address, STORES);
     m->steady_size = 0;
+    if (sets_pins(m, address, size_bytes, (uint32_t)value))
+        return;
+    locate(m, address, STORES);
     if (size_bytes != 4 || !programs_flash(m, address, (uint32_t)value))
         m->shared.write_device(address, size_bytes, (uint32_t)value);
 }

@@ -56,6 +56,8 @@ static void enter_block(Machine *m, Block *block) {
     shared->cycles += block->cycles;
     shared->instructions += block->instructions;
     m->effects += block->flags & (STORES | USES_FPU);
+    if (block->flags & SENDS_EVENT) /* early does no harm, since WFE ends its block */
+        shared->event = true;
     m->block = block;
     m->next = block->first;
 }
@@ -209,7 +211,7 @@ EXPORT void end_run(Machine *m, uint32_t pc) {
     Shared *shared = &m->shared;
     Block *block = m->block;
 
-    shared->slept = false;
+    shared->last_flags = 0;
     shared->cut_short = block && pc - block->address < block->size_bytes;
     if (shared->cut_short) {
         const Instruction *i = block->first;
@@ -223,7 +225,7 @@ EXPORT void end_run(Machine *m, uint32_t pc) {
         m->jumped = false;
         m->block = NULL;
     } else if (block) {
-        shared->slept = (block->last->flags & SLEEPS) != 0;
+        shared->last_flags = block->last->flags;
         leave_block(m, pc);
     }
     m->memory_closed = false;
@@ -236,6 +238,7 @@ EXPORT void restart(Machine *m) {
     Shared *shared = &m->shared;
 
     shared->cycles = shared->now_cycles = shared->instructions = shared->now_instructions = 0;
+    shared->event = false;
     m->fpu_free_at = 0;
     m->jumped = false;
     clear(&m->wait, sizeof m->wait);

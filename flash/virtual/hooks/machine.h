@@ -53,6 +53,8 @@ enum InstructionFlag {
     SLEEPS = 1 << 9,
     SIGNED = 1 << 10,
     LACKING = 1 << 11, /* Unicorn would run it, but a Cortex-M4 has no such instruction */
+    AWAITS_EVENT = 1 << 12,
+    SENDS_EVENT = 1 << 13,
 };
 
 typedef struct {
@@ -140,6 +142,15 @@ typedef struct {
     uint32_t programmed_bytes, changed;
 } Flash;
 
+#define PORTS 11
+
+/* The pins' state, as far as setting an output needs it. */
+typedef struct {
+    uint32_t clocked_ports;
+    uint32_t watched_pins;   /* Python must hear when one of these changes, on any port */
+    uint32_t outputs[PORTS]; /* GPIOx_ODR */
+} Gpio;
+
 #define REGIONS 16
 #define MPU_REGIONS 8
 #define WATCHPOINTS 4
@@ -161,8 +172,9 @@ typedef struct {
     uint32_t pc;        /* of the instruction that is reaching a device */
 
     uint32_t exit, trap, fault_address, fault_is_store;
-    uint32_t slept;     /* the run ended after a WFI */
-    uint32_t cut_short; /* it ended inside a block */
+    uint32_t last_flags; /* of the instruction after which the run ended, such as WFI */
+    uint32_t cut_short;  /* it ended inside a block */
+    uint32_t event;      /* the event register, for which WFE waits */
 
     uint32_t exact, watching_instructions;
     uint32_t guarded, interrupt_masked;
@@ -174,6 +186,7 @@ typedef struct {
     uint32_t measuring, frame, samples_used, profile_full;
 
     Flash flash;
+    Gpio gpio;
     SdramTiming sdram;
     MpuRegion mpu[MPU_REGIONS];
     Watchpoint watchpoints[WATCHPOINTS];
@@ -249,6 +262,7 @@ typedef struct {
     uint64_t fpu_free_at;
     uint64_t effects, timer_reads, polls; /* counts that tell work from waiting */
     uint32_t steady_address, steady_size, steady_value; /* the last steady read of a device */
+    uint32_t timer_address;                             /* the last read that followed time */
     bool memory_closed;
 
     Wait wait;

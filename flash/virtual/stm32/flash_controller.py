@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from fwkit.flash.virtual.bus import BusError
 from fwkit.flash.virtual.engine import Memory
+from fwkit.flash.virtual.options import Faults
 from fwkit.flash.virtual.peripheral import Peripheral, Stop, field, megahertz
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ CR_EOPIE = 1 << 24
 CR_LOCK = 1 << 31
 OPTLOCK = 1 << 0
 OPTSTRT = 1 << 1
+SPRMOD = 1 << 31  # a set nWRP bit then makes its sector execute-only (PCROP)
 _READ_PROTECTION_LEVELS = {0xAA: 0, 0xCC: 2}  # any other byte is level 1
 
 
@@ -78,23 +80,31 @@ class FlashController(Peripheral):
         self.state.control, self.state.status = CR_LOCK, 0
         self.write_ACR(0)
 
-    def inject(
-        self, level: int, protected_sectors: tuple[int, ...], stuck: tuple[int, ...]
-    ) -> None:
+    def inject(self, faults: Faults) -> None:
         """Protection goes into the option bytes, and so stays until they are programmed again."""
         options = list(self.option_bytes)
-        if level:
+        if level := faults.read_protection:
             options[0] = options[0] & ~0xFF00 | (0x55, 0xCC)[level - 1] << 8
-        for sector in protected_sectors:
+        for sector in faults.write_protected_sectors:
             options[sector // SECTORS_IN_BANK] &= ~(1 << 16 + sector % SECTORS_IN_BANK)
+        if faults.execute_only_sectors:
+            options = [options[0] & 0xFFFF | SPRMOD, 0]
+        for sector in faults.execute_only_sectors:
+            options[sector // SECTORS_IN_BANK] |= 1 << 16 + sector % SECTORS_IN_BANK
         self.option_bytes = (options[0], options[1])
         self._load_options()
-        self._stuck_cells = stuck
+        self._stuck_cells = faults.stuck_cells
         self.contents_changed()
 
     @property
     def read_protection(self) -> int:
         return _READ_PROTECTION_LEVELS.get(field(self.option_bytes[0], 8, 8), 1)
+
+    def hides_from_debugger(self, address: int) -> bool:
+        if self.read_protection:
+            return True
+        sector = _sector_number(address if address >= FLASH_START else self._start + address)
+        return bool(self.option_bytes[0] & SPRMOD) and self._is_protected(sector)
 
     def check_clock(self, core_hz: int) -> None:
         needed = (core_hz - 1) // HZ_PER_WAIT_STATE
@@ -203,7 +213,7 @@ class FlashController(Peripheral):
         if self.read_protection and self.chip.debug.enabled:
             return True
         bank, index = divmod(sector, SECTORS_IN_BANK)
-        return not field(self.option_bytes[bank], 16 + index)
+        return field(self.option_bytes[bank], 16 + index) == bool(self.option_bytes[0] & SPRMOD)
 
     def _sectors_chosen(self, control: int) -> list[int]:
         if control & CR_SER:

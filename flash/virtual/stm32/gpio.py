@@ -35,33 +35,41 @@ class Port(Peripheral):
         name = f"GPIO{chr(ord('A') + index)}"
         super().__init__(chip, name, 0x4002_0000 + 0x400 * index, ("AHB1", index))
         self.index = index
+        self._odr = chip.engine.shared.gpio.outputs  # of every port; the hooks write them too
         self.driven: dict[int, bool] = {}  # by the board, where the chip does not drive the pin
 
     def reset(self) -> None:
         super().reset()
         self.values.update(_DEBUG_PINS.get(self.index, {}))
+        self._odr[self.index] = 0
         self._find_drivers()
-        self.values["IDR"] = self._levels()
+
+    def drive(self, number: int, level: bool) -> None:
+        before = self.read_IDR()
+        self.driven[number] = level
+        self._find_drivers()
+        self._report_edges(before)
 
     def write(self, offset: int, value: int, lanes: int) -> None:
+        before = self.read_IDR()
+        self.values["ODR"] = self.read_ODR()
         super().write(offset, value, lanes)
+        self._odr[self.index] = self.values["ODR"] & 0xFFFF
         if offset not in _OUTPUT_REGISTERS:
-            self.wiring_changed()
+            self._find_drivers()
+            self.chip.update_memories()
+        self._report_edges(before)
+
+    def read_IDR(self) -> int:
+        output = self.read_ODR()
+        driving = self._outputs & ~(output & self.values["OTYPER"])  # open drain only pulls down
+        return output & driving | self._resting & ~driving
+
+    def read_ODR(self) -> int:
+        return int(self._odr[self.index])
 
     def write_BSRR(self, value: int) -> None:
-        self.values["ODR"] = (self.values["ODR"] & ~(value >> 16) | value) & 0xFFFF
-
-    def wiring_changed(self) -> None:
-        self._find_drivers()
-        self.changed()
-        self.chip.update_memories()
-
-    def changed(self) -> None:
-        old, new = self.values["IDR"], self._levels()
-        if new != old:
-            self.values["IDR"] = new
-            self.chip.exti.pins_changed(self.index, rose=new & ~old, fell=old & ~new)
-            self.chip.pin_levels_changed()
+        self.values["ODR"] = self.values["ODR"] & ~(value >> 16) | value
 
     def mode(self, number: int) -> int:
         return field(self.values["MODER"], 2 * number, 2)
@@ -74,10 +82,10 @@ class Port(Peripheral):
             self._outputs |= (self.mode(number) == OUTPUT) << number
             self._resting |= self.driven.get(number, pulled_up) << number
 
-    def _levels(self) -> int:
-        output = self.values["ODR"]
-        driving = self._outputs & ~(output & self.values["OTYPER"])  # open drain only pulls down
-        return output & driving | self._resting & ~driving
+    def _report_edges(self, old: int) -> None:
+        if (new := self.read_IDR()) != old:
+            self.chip.exti.pins_changed(self.index, rose=new & ~old, fell=old & ~new)
+            self.chip.pin_levels_changed()
 
 
 class Pins:
@@ -95,12 +103,11 @@ class Pins:
 
     def level(self, pin: str) -> bool:
         port, number = split_pin(pin)
-        return bool(field(self.ports[port].values["IDR"], number))
+        return bool(field(self.ports[port].read_IDR(), number))
 
     def drive(self, pin: str, level: bool) -> None:
         port, number = split_pin(pin)
-        self.ports[port].driven[number] = level
-        self.ports[port].wiring_changed()
+        self.ports[port].drive(number, level)
 
     def has_function(self, pin: str, alternate_function: int) -> bool:
         index, number = split_pin(pin)
@@ -118,6 +125,12 @@ class Exti(Peripheral):
 
     def __init__(self, chip: Chip) -> None:
         super().__init__(chip, "EXTI", 0x4001_3C00)
+        display = chip.board.display
+        self._panel_reset_pin = 1 << split_pin(display.reset)[1] if display else 0
+
+    def reset(self) -> None:
+        super().reset()
+        self.changed()
 
     def pins_changed(self, port: int, rose: int, fell: int) -> None:
         edges = rose & self.values["RTSR"] | fell & self.values["FTSR"]
@@ -127,8 +140,12 @@ class Exti(Peripheral):
 
     def write_SWIER(self, value: int) -> None:
         self.values["PR"] |= value & self.values["IMR"]
+        if value & self.values["EMR"]:
+            self.chip.engine.send_event()
 
     def changed(self) -> None:
+        watched = self.values["RTSR"] | self.values["FTSR"] | self._panel_reset_pin
+        self.chip.engine.shared.gpio.watched_pins = watched & 0xFFFF
         requests = self.values["PR"] & self.values["IMR"]
         for interrupt, lines in _EXTI_INTERRUPTS.items():
             self.chip.nvic.set_line(interrupt, bool(requests & lines))

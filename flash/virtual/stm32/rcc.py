@@ -1,6 +1,6 @@
 """Reset and clock control: oscillators, PLLs, the bus clocks and their limits.
 
-Registers follow ST's stm32f469xx.h; start-up times are the data sheet's typical ones.
+Registers follow ST's stm32f469xx.h.
 """
 
 from __future__ import annotations
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from fwkit.flash.virtual.chip import Chip
 
 HSI_HZ = 16_000_000
-HSE_START_SECONDS = 2e-3
+# The data sheet's typical time is 2 ms, but TinyGo's runtime gives up after about 0.5 ms.
+HSE_START_SECONDS = 300e-6
 PLL_LOCK_SECONDS = 100e-6
 
 # In CR. The bit above each says that it is ready.
@@ -28,6 +29,7 @@ _PLLS = {PLLON: "PLL", PLLI2SON: "PLLI2S", PLLSAION: "PLLSAI"}
 _SYSTEM_CLOCKS = ((HSION, "HSI"), (HSEON, "HSE"), (PLLON, "the PLL"), (PLLON, "the PLL"))
 
 CCM_ENABLE = 1 << 20
+TIMPRE = 1 << 24
 _RESET_FLAGS = {"power": 0x0E00_0000, "pin": 1 << 26, "software": 5 << 26, "watchdog": 9 << 26}
 _BUSES = {"AHB1": 0x0, "AHB2": 0x4, "AHB3": 0x8, "APB1": 0x10, "APB2": 0x14}
 
@@ -64,6 +66,7 @@ class Rcc(Peripheral):
         flags = self.values["CSR"] & 0xFE00_0000
         super().reset()
         self.values["CSR"] = flags | _RESET_FLAGS[self.chip.reset_cause or "power"]
+        self._publish_gates()
 
     # What the other models ask
 
@@ -96,8 +99,12 @@ class Rcc(Peripheral):
         )
 
     def bus_hz(self, bus: str) -> int:
-        prescaler = field(self.values["CFGR"], {"APB1": 10, "APB2": 13}[bus], 3)
-        return self.core_hz >> max(0, prescaler - 3)
+        return self.core_hz // self._bus_divider(bus)
+
+    def timer_divider(self, bus: str) -> int:
+        """Cycles of the core for each of a timer's, which is up to 2 or 4 times its bus's rate."""
+        speed_up = 4 if self.values["DCKCFGR"] & TIMPRE else 2
+        return max(1, self._bus_divider(bus) // speed_up)
 
     @property
     def pixel_hz(self) -> float:
@@ -173,6 +180,17 @@ class Rcc(Peripheral):
         if self.core_hz != self.timeline.clock_hz:
             self.timeline.set_clock(self.core_hz)
         self.chip.update_memories()
+        self._publish_gates()
+        for timer in self.chip.timers:
+            timer.follow_clocks()
+
+    def _publish_gates(self) -> None:
+        running = self.values["AHB1ENR"] & ~self.values["AHB1RSTR"]
+        self.chip.engine.shared.gpio.clocked_ports = running
+
+    def _bus_divider(self, bus: str) -> int:
+        prescaler = field(self.values["CFGR"], {"APB1": 10, "APB2": 13}[bus], 3)
+        return 1 << max(0, prescaler - 3)
 
     @property
     def _pll_source(self) -> int:

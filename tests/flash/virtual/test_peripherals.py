@@ -18,7 +18,7 @@ from tests.flash.virtual.bring_up import (
     port,
 )
 
-USART3, TIM2, EXTI = 0x4000_4800, 0x4000_0000, 0x4001_3C00
+USART3, I2C1, EXTI = 0x4000_4800, 0x4000_5400, 0x4001_3C00
 CONSOLE = {
     "clocks": [(AHB1ENR, 2), (APB1ENR, 1 << 18)],
     "pin": alternate("B", 1 << 10, 7),
@@ -156,6 +156,31 @@ def test_pins_follow_bsrr_and_the_bit_band(puppet):
     assert board[0x2000_8000] == 0x2_0000
 
 
+def test_pins_follow_words_and_halves_of_odr_and_bsrr(puppet):
+    board = perform(puppet(), {"outputs": [(AHB1ENR, 8), (port("D"), 0x5555_5555)]})
+    odr, bsrr = port("D") + 0x14, port("D") + 0x18
+    for store, address, value, expected in (
+        ("store32", odr, 0xFFFF_1234, 0x1234),
+        ("store32", bsrr, 0x0031_0101, 0x1305),  # setting wins over resetting
+        ("store16", bsrr, 0x8000, 0x9305),
+        ("store16", bsrr + 2, 0x0300, 0x9005),
+        ("store8", odr, 0x42, 0x9042),
+    ):
+        board.chip.call(store, address, value)
+        assert (board[odr], board[port("D") + 0x10]) == (expected, expected)
+    board[AHB1ENR] = 0
+    with pytest.raises(TargetError, match="GPIOD's clock is off"):
+        board[bsrr] = 1
+
+
+def test_an_output_interrupts_only_at_an_edge_that_comes_once_it_is_watched(puppet):
+    board = perform(puppet(), {"PA1 high": [(AHB1ENR, 1), (port("A"), 4), (port("A") + 0x18, 2)]})
+    perform(board, {"watch": [(EXTI, 2), (EXTI + 8, 2), (port("A") + 0x18, 2 << 16)]})
+    assert board[EXTI + 0x14] == 0
+    board[port("A") + 0x18] = 2
+    assert board[EXTI + 0x14] == 2
+
+
 def test_the_button_reads_high_and_pends_its_interrupt(puppet):
     setup = [(AHB1ENR, 1), (APB2ENR, 1 << 14), (EXTI, 1), (EXTI + 8, 1)]
     board = perform(puppet(), {"rising edge of PA0": setup})
@@ -173,16 +198,16 @@ def test_the_watchdog_resets_the_chip_and_says_so(puppet):
 
 
 def test_an_unmodelled_register_is_named(puppet):
-    with pytest.raises(TargetError, match=r"TIM2_PSC \(0x40000028\) was written.*--lenient"):
-        puppet()[TIM2 + 0x28] = 1
+    with pytest.raises(TargetError, match=r"I2C1_CR2 \(0x40005404\) was written.*--lenient"):
+        puppet()[I2C1 + 4] = 1
 
 
 def test_lenient_keeps_what_is_written_and_lists_it(puppet):
     board = puppet(lenient=True)
     assert board[0x4001_3008] == 2  # SPI1_SR after reset: ready to send
-    board[TIM2 + 0x28] = 83
-    assert board[TIM2 + 0x28] == 83
-    assert board.chip.status().passed_over == ["SPI1_SR (0x40013008)", "TIM2_PSC (0x40000028)"]
+    board[I2C1 + 4] = 83
+    assert board[I2C1 + 4] == 83
+    assert board.chip.status().passed_over == ["SPI1_SR (0x40013008)", "I2C1_CR2 (0x40005404)"]
 
 
 def test_programming_only_clears_bits_and_checks_the_width(puppet):

@@ -16,7 +16,7 @@ from fwkit.flash.virtual.options import Options
 NOT_DESCRIBED = {"DSI", "SIGNATURE", "DBGMCU"}
 # Where the F469 differs, the description has a slip, or the model works the value out.
 OTHER_RESET_VALUES = re.compile(
-    r"RCC_PLLI2SCFGR|GPIOA_OSPEEDR|GPIO._IDR|.*ART._SR|FMC_BCR1|LTDC_(CDSR|L.CACR)"
+    r"RCC_PLLI2SCFGR|GPIOA_OSPEEDR|GPIO._IDR|.*ART._SR|TIM.*_ARR|FMC_BCR1|LTDC_(CDSR|L.CACR)"
 )
 
 

@@ -62,6 +62,18 @@ def test_waiting_for_an_interrupt_takes_the_boards_time(chip, function):
     assert cycles == pytest.approx(500 * 16_000_000, abs=100)
 
 
+def test_wfe_sleeps_until_an_interrupt_and_returns_once_more_after_it(chip):
+    assert chip.call("await_events", 10, 1_000_000) == 2 * 10 - 1
+
+
+def test_a_masked_interrupt_ends_wfe_only_under_sevonpend(chip):
+    assert counts_of(chip, "await_event_while_masked", 0x10)[0] == pytest.approx(5000, abs=40)
+    chip.reset()
+    chip.run(until="main")
+    with pytest.raises(TargetError, match="finished without reaching"):
+        chip.call("await_event_while_masked", 0)
+
+
 def test_systick_can_be_polled_at_the_divided_clock(chip):
     cycles, _ = counts_of(chip, "poll_count_flag", 20, 1_000_000)
     assert cycles == pytest.approx(20 * 8_000_000, abs=100)
@@ -117,7 +129,7 @@ def test_ctrl_c_reaches_the_caller_from_inside_a_device(puppet, monkeypatch):
         "fwkit.flash.virtual.bus.Bus.name_of", lambda *_: signal.raise_signal(signal.SIGINT) or ""
     )
     with pytest.raises(KeyboardInterrupt):
-        board[0x4000_0000]
+        board[0x4000_5400]
 
 
 def test_the_profile_charges_every_cycle_to_a_call_stack(firmware):

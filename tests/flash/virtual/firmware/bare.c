@@ -50,4 +50,5 @@ __attribute__((section(".vectors"), used)) void *const vectors[16 + 96] = {
 /* For tests that drive the peripherals from Python, through the core. */
 uint32_t load32(uint32_t address) { return REGISTER(address); }
 void store32(uint32_t address, uint32_t value) { REGISTER(address) = value; }
+void store16(volatile uint16_t *address, uint16_t value) { *address = value; }
 void store8(volatile uint8_t *address, uint8_t value) { *address = value; }

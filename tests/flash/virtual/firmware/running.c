@@ -35,6 +35,19 @@ void sleep_for_ticks(uint32_t count, uint32_t cycles) {
     start_tick(cycles);
     while (ticks < count) __asm__ volatile("wfi");
 }
+uint32_t await_events(uint32_t count, uint32_t cycles) {
+    __asm__ volatile("sev; wfe");
+    start_tick(cycles);
+    uint32_t wakings = 0;
+    for (; ticks < count; wakings++) __asm__ volatile("wfe");
+    return wakings;
+}
+void await_event_while_masked(uint32_t scr) {
+    REGISTER(0xE000ED10) = scr;
+    __asm__ volatile("cpsid i");
+    start_tick(5000);
+    __asm__ volatile("wfe");
+}
 void poll_count_flag(uint32_t count, uint32_t cycles) {
     SYST_RVR = cycles - 1; SYST_CVR = 0; SYST_CSR = 1; /* at an eighth of the core's clock */
     while (count--) while (!(SYST_CSR & 1u << 16)) {}

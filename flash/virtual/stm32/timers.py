@@ -1,0 +1,206 @@
+"""TIM1 to TIM14 as time bases: counting up, with update and compare interrupts.
+
+The count is worked out from the time. No channel reaches a pin. Registers follow stm32f469xx.h.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from fwkit.flash.virtual.peripheral import Gate, Peripheral, Volatility
+
+if TYPE_CHECKING:
+    from fwkit.flash.virtual.chip import Chip
+
+CR1_CEN = 1 << 0
+CR1_URS = 1 << 2
+CR1_OPM = 1 << 3
+CR1_ARPE = 1 << 7
+# The same bits in SR, DIER and EGR. Channel n has bit n.
+UPDATE = 0b00001
+COMPARES = 0b11110
+
+_OTHER_MODES = (
+    ("CR1", 0x0002, "update disable"),
+    ("CR1", 0x0070, "counting down"),
+    ("SMCR", 0x4007, "slave mode"),
+    ("DIER", 0x7F00, "DMA request"),
+    ("CCMR1", 0x0303, "input capture"),
+    ("CCMR2", 0x0303, "input capture"),
+    ("RCR", 0x00FF, "repetition counter"),
+)
+
+
+class Kind(NamedTuple):
+    address: int
+    gate: Gate
+    counter_bits: int
+    channels: int
+    update_interrupt: int
+    compare_interrupt: int
+
+
+TIMERS = {
+    "TIM1": Kind(0x4001_0000, ("APB2", 0), 16, 4, 25, 27),
+    "TIM2": Kind(0x4000_0000, ("APB1", 0), 32, 4, 28, 28),
+    "TIM3": Kind(0x4000_0400, ("APB1", 1), 16, 4, 29, 29),
+    "TIM4": Kind(0x4000_0800, ("APB1", 2), 16, 4, 30, 30),
+    "TIM5": Kind(0x4000_0C00, ("APB1", 3), 32, 4, 50, 50),
+    "TIM6": Kind(0x4000_1000, ("APB1", 4), 16, 0, 54, 54),
+    "TIM7": Kind(0x4000_1400, ("APB1", 5), 16, 0, 55, 55),
+    "TIM8": Kind(0x4001_0400, ("APB2", 1), 16, 4, 44, 46),
+    "TIM9": Kind(0x4001_4000, ("APB2", 16), 16, 2, 24, 24),
+    "TIM10": Kind(0x4001_4400, ("APB2", 17), 16, 1, 25, 25),
+    "TIM11": Kind(0x4001_4800, ("APB2", 18), 16, 1, 26, 26),
+    "TIM12": Kind(0x4000_1800, ("APB1", 6), 16, 2, 43, 43),
+    "TIM13": Kind(0x4000_1C00, ("APB1", 7), 16, 1, 44, 44),
+    "TIM14": Kind(0x4000_2000, ("APB1", 8), 16, 1, 45, 45),
+}
+_NAMES = "CR1 CR2 SMCR DIER SR EGR CCMR1 CCMR2 CCER CNT PSC ARR RCR CCR1 CCR2 CCR3 CCR4 BDTR"
+
+
+class Timer(Peripheral):
+    REGISTERS: ClassVar = {4 * index: (name, 0) for index, name in enumerate(_NAMES.split())}
+
+    def __init__(self, chip: Chip, name: str) -> None:
+        self._kind = kind = TIMERS[name]
+        super().__init__(chip, name, kind.address, kind.gate)
+        self._largest = (1 << kind.counter_bits) - 1
+        self._channels = range(1, kind.channels + 1)
+
+    def reset(self) -> None:
+        super().reset()
+        self.values["ARR"] = self._largest
+        self._load_buffers()
+        self._tick_cycles = 0  # 0 while it stands still
+        self._counted_to = 0  # the cycle at which CNT was right
+        self.changed()
+
+    def follow_clocks(self) -> None:
+        if self.values["CR1"] & CR1_CEN:
+            self._catch_up()
+            self.changed()
+
+    def changed(self) -> None:
+        if not self.values["CR1"] & CR1_ARPE:
+            self._top = self.values["ARR"]
+        if self.values["CR1"] & CR1_CEN:
+            self._check_mode()
+        self._set_pace()
+        self._request_interrupts()
+        self._schedule(self.values["DIER"])
+
+    def read(self, offset: int) -> int:
+        self._catch_up()
+        self._request_interrupts()
+        self._schedule(UPDATE | COMPARES)  # so that a loop which polls it is not taken for idle
+        return super().read(offset)
+
+    def write(self, offset: int, value: int, lanes: int) -> None:
+        self._catch_up()
+        super().write(offset, value, lanes)
+
+    def write_SR(self, value: int) -> None:
+        self.values["SR"] &= value
+
+    def write_EGR(self, value: int) -> None:
+        self.values["SR"] |= value & COMPARES
+        if value & UPDATE:
+            self.values["CNT"] = 0
+            self._counted_to = self.timeline.cycles
+            self._load_buffers()
+            if not self.values["CR1"] & CR1_URS:
+                self.values["SR"] |= UPDATE
+
+    def read_CNT(self) -> int:
+        if self._tick_cycles:
+            self.chip.bus.volatility = Volatility.FOLLOWS_TIME
+        return self.values["CNT"]
+
+    def write_CNT(self, value: int) -> None:
+        self.values["CNT"] = value & self._largest
+
+    def write_PSC(self, value: int) -> None:
+        self.values["PSC"] = value & 0xFFFF
+
+    def write_ARR(self, value: int) -> None:
+        self.values["ARR"] = value & self._largest
+
+    def _check_mode(self) -> None:
+        for register, bits, mode in _OTHER_MODES:
+            if self.values[register] & bits:
+                what = f"{self.name}'s {mode} ({register})"
+                self.chip.tolerate(what, f"the virtual board does not model {what}")
+
+    def _load_buffers(self) -> None:
+        """PSC always waits for an update event, and ARR does under CR1.ARPE."""
+        self._prescaler = self.values["PSC"] + 1
+        self._top = self.values["ARR"]
+
+    def _set_pace(self) -> None:
+        rcc = self.chip.rcc
+        if not self._tick_cycles:
+            self._counted_to = self.timeline.cycles
+        if self.values["CR1"] & CR1_CEN and self._top and not rcc.why_unclocked(self):
+            self._tick_cycles = rcc.timer_divider(self._kind.gate[0]) * self._prescaler
+        else:
+            self._tick_cycles = 0
+
+    def _ticks_to_flags(self) -> dict[int, int]:
+        """How far off each flag is, of those that come by the next update."""
+        count = self.values["CNT"]
+        to_update = (self._top if count <= self._top else self._largest) + 1 - count
+        ticks = {UPDATE: to_update}
+        for channel in self._channels:
+            match = self.values[f"CCR{channel}"] & self._largest
+            if count < match < count + to_update:
+                ticks[1 << channel] = match - count
+            elif match == 0 or match > self._top:  # out of reach, it is flagged at the overflow
+                ticks[1 << channel] = to_update
+        return ticks
+
+    def _catch_up(self) -> None:
+        while self._tick_cycles:
+            ticks = (self.timeline.cycles - self._counted_to) // self._tick_cycles
+            if ticks <= 0:
+                return
+            to_flags = self._ticks_to_flags()
+            ticks = min(ticks, to_flags[UPDATE])
+            self._counted_to += ticks * self._tick_cycles
+            self.values["CNT"] += ticks
+            self.values["SR"] |= sum(flag for flag, away in to_flags.items() if away <= ticks)
+            if ticks == to_flags[UPDATE]:
+                self._overflow()
+
+    def _overflow(self) -> None:
+        self.values["CNT"] = 0
+        if self.values["CR1"] & CR1_OPM:
+            self.values["CR1"] &= ~CR1_CEN
+        self._load_buffers()
+        self._set_pace()
+        if period_cycles := (self._top + 1) * self._tick_cycles:
+            # One whole period sets every flag that any number of them would.
+            periods = (self.timeline.cycles - self._counted_to) // period_cycles
+            self._counted_to += max(0, periods - 1) * period_cycles
+
+    def _schedule(self, flags: int) -> None:
+        """Wake when one of `flags` may next be set. With none to come, the board may be idle."""
+        awaited = flags & ~self.values["SR"] & ((2 << self._kind.channels) - 1)
+        if self.values["CR1"] & CR1_OPM:
+            awaited |= UPDATE  # which clears CEN
+        if not self._tick_cycles or not awaited:
+            self.timeline.cancel(self._wake)
+            return
+        to_flags = self._ticks_to_flags()
+        ticks = min(away for flag, away in to_flags.items() if flag & (awaited | UPDATE))
+        self.timeline.at_cycle(self._counted_to + ticks * self._tick_cycles, self._wake)
+
+    def _wake(self) -> None:
+        self._catch_up()
+        self.changed()
+
+    def _request_interrupts(self) -> None:
+        requests = self.values["SR"] & self.values["DIER"]
+        kind, set_line = self._kind, self.chip.nvic.set_line
+        set_line(kind.update_interrupt, bool(requests & UPDATE), f"{self.name} update")
+        set_line(kind.compare_interrupt, bool(requests & COMPARES), f"{self.name} compare")
