@@ -35,7 +35,8 @@ def command(
     """Show a board's console until Ctrl-C.
 
     A real board is left running, and may be reset or unplugged meanwhile. The virtual board
-    starts from reset, and is shown until its firmware finishes.
+    starts from reset, and is shown until its firmware finishes. To stop at a function, which
+    needs symbols, use `fwkit flash app.elf --monitor --until SYMBOL`.
 
     \b
     Examples:

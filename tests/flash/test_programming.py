@@ -10,6 +10,7 @@ import pytest
 
 from fwkit.flash.connection import connect
 from fwkit.flash.virtual.options import Faults
+from fwkit.flash.virtual.stm32.system import DebugSupport
 from tests.flash.firmware import FLASH, binary, saved
 from tests.flash.stlink import read_with_plain_pyocd
 
@@ -50,6 +51,36 @@ def test_what_shares_a_sector_with_the_image_is_kept(stlink, fwkit, app, tmp_pat
     expected = bytearray(app.read_bytes())
     expected[16381:16389] = patch.read_bytes()
     assert read_with_plain_pyocd(FLASH, THREE_SECTORS) == expected
+
+
+def test_execute_only_sectors_are_explained_and_an_image_behind_them_runs(stlink, fwkit, app):
+    fwkit("flash", app)
+    stlink.chip.faults = Faults(execute_only_sectors=(0, 1))
+    result = fwkit("flash", app)
+    assert result.exit_code == 4
+    assert "PCROP" in result.stderr and "nothing was written" in result.stderr
+
+    behind = binary(256, origin=FLASH + 0xC000)
+    result = fwkit("flash", saved(app, behind), "--address", hex(FLASH + 0xC000), "--json")
+    assert (result.json["sectors_written"], result.json["warnings"]) == ([3], [])
+    assert read_with_plain_pyocd(FLASH + 0xC000, 256) == behind
+    assert "sectors 0-1" in fwkit("doctor").output
+
+
+@pytest.mark.parametrize("wakes", [True, False])
+def test_an_id_of_zero_is_read_again_under_reset(request, monkeypatch, fwkit, app, wakes):
+    def read_idcode(support):
+        stays_awake = support.values["CR"]  # which can be set only under reset
+        return 0x1000_6434 if stays_awake and wakes else 0
+
+    monkeypatch.setattr(DebugSupport, "read_IDCODE", read_idcode)
+    stlink = request.getfixturevalue("stlink")
+    result = fwkit("flash", app)
+    assert "connecting under reset" in result.stderr and not stlink.is_in_reset
+    if wakes:
+        assert read_with_plain_pyocd(FLASH, THREE_SECTORS) == app.read_bytes()
+    else:
+        assert result.exit_code == 4 and "its ID is 0x000" in result.stderr
 
 
 def test_a_dry_run_lists_the_sectors_and_needs_no_probe(usb_bus, fwkit, app):
