@@ -40,8 +40,8 @@ def _hash_file(path: str) -> str | None:
 class Cache:
     """One build's view of the cache. It reads each input file once."""
 
-    def __init__(self) -> None:
-        self.directory = cache_directory("firmware").absolute()
+    def __init__(self, name: str = "firmware") -> None:
+        self.directory = cache_directory(name).absolute()
         self._started_ns = time.time_ns()
         self._hash_input = functools.cache(_hash_file)
 

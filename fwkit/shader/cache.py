@@ -17,6 +17,7 @@ from fwkit.files import cache_directory, write_atomically
 
 Result = TypeVar("Result")
 
+_FOLDER = "shaders"
 _HASH_BYTES = 32
 _SOURCE_SUFFIXES = (".py", ".c", ".h", ".json")
 
@@ -53,13 +54,15 @@ def _read(path: Path, kind: type[Result]) -> Result | None:
 def remember(key: str, kind: type[Result], make: Callable[[], Result]) -> Result:
     """Give what `make` gave for this key before. A cache that cannot be written is done without."""
     try:
-        path = cache_directory("shaders") / checksum(key, compiler_checksum())
+        path = cache_directory(_FOLDER) / checksum(key, compiler_checksum())
     except OSError:
         return make()
     if (found := _read(path, kind)) is not None:
         return found
 
     import filelock
+
+    from fwkit.firmware.cache import Cache
 
     with ExitStack() as held:
         with suppress(OSError):
@@ -70,4 +73,5 @@ def remember(key: str, kind: type[Result], make: Callable[[], Result]) -> Result
         encoded = msgspec.msgpack.encode(result)
         with suppress(OSError):
             write_atomically(path, hashlib.sha256(encoded).digest() + encoded)
+            Cache(_FOLDER).prune()
         return result

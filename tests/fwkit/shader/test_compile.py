@@ -1,5 +1,6 @@
 """The driver: its cache, its metadata, and how it survives LLVM."""
 
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -58,10 +59,18 @@ def test_every_option_is_in_the_key(spirv, cache, misses):
 )
 def test_damaged_entry_is_a_miss(spirv, cache, misses, damage):
     good = compile_shader(spirv, CORE)
-    [entry] = [path for path in cache.iterdir() if not path.suffix]
+    [entry] = cache.glob("?" * 64)
     entry.write_bytes(damage(entry.read_bytes()))
     assert compile_shader(spirv, CORE) == compile_shader(spirv, CORE) == good
     assert len(misses) == 2
+
+
+def test_old_entries_are_pruned(spirv, cache):
+    cache.mkdir(parents=True)
+    (cache / "old").touch()
+    os.utime(cache / "old", (0, 0))
+    compile_shader(spirv, CORE)
+    assert not (cache / "old").exists()
 
 
 def test_parallel_builds_do_the_work_once(spirv, cache, misses):
