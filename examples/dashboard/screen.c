@@ -344,8 +344,8 @@ fwkit_status screen_build(fwkit_scene *scene, void *buffer, uint32_t size_bytes,
     fwkit_build_place(&b, backdrop_scene);
     draw_gauge(&b, &shown.readings, dirty);
     draw_chart(&b, &shown.readings);
-    draw_battery(&b, &shown.readings);
-    draw_arrow(&b, &shown.readings);
+    if (is_dirty(dirty, battery_bar)) draw_battery(&b, &shown.readings);
+    if (is_dirty(dirty, around(ARROW_X, ARROW_Y, ARROW_REACH))) draw_arrow(&b, &shown.readings);
     for (int i = 0; i < LABEL_COUNT; i++) {
         if (is_dirty(dirty, shown.bounds[i])) draw_label(&b, &labels[i], shown.texts[i]);
     }
