@@ -179,7 +179,8 @@ def _open_descriptor(context: Lowering, descriptor: Pointer) -> Pointer:
         return replace(descriptor, descriptor=0)
     decorations = [context.module.decorations[type.id, n] for n in range(len(type.members))]
     decorations.append(context.module.decorations[id])
-    restricted = any("Restrict" in found for found in decorations)
+    # What one shader of a chain promises says nothing about the others' accesses.
+    restricted = not dispatch.is_fused and any("Restrict" in found for found in decorations)
     space = ("buffer", slot.parameter.name if restricted else "")
     access = Access(space)
     if slot.parameter.kind == "uniform_buffer":

@@ -145,6 +145,11 @@ def _is_zero(value: Constant) -> bool:
     return value.real == 0 if value.type.is_float else value.bits == 0
 
 
+def operands_of(value: Value, *ops: str) -> list[Value]:
+    """Return the operands of a value that one of `ops` makes, and otherwise none."""
+    return value.operands if isinstance(value, Instruction) and value.op in ops else []
+
+
 def split_constant(value: Value, op: str = "add") -> tuple[Value, int]:
     """See `value` as something plus a constant. With `op` "offset" this works for pointers."""
     if isinstance(value, Instruction) and value.op == op:

@@ -33,6 +33,7 @@ from fwkit.shader.passes.promote import optimise
 from fwkit.shader.passes.simplify import redirect_phis, remove_dead_code
 from fwkit.shader.passes.sinking import sink
 from fwkit.shader.passes.uniformity import varying_values
+from fwkit.shader.spirv.diagnostics import MAX_OPERATIONS, unsupported
 from fwkit.shader.spirv.types import round_up
 
 # No barrier leads back to the first region, so its number can also mean the end.
@@ -107,6 +108,12 @@ class _Splitter:
         self._lay_out(saved, [i for i in function.blocks[0].instructions if i in memory])
 
     def run(self) -> Regions:
+        blocks = (reachable([start], self._successors) for start in self.starts)
+        size = sum(len(block.phis) + len(block.instructions) for each in blocks for block in each)
+        if size + sum(map(len, self.live.values())) > MAX_OPERATIONS:
+            assert self.function.location
+            construct = f"a shader of more than {MAX_OPERATIONS} operations between its barriers"
+            raise unsupported(self.function.location, construct)
         self.variables = self._demote()
         self.regions.functions = [self._region(start) for start in self.starts]
         return self.regions

@@ -59,27 +59,27 @@ def hoist_checks(
     b = Builder(test)
     ranges = Ranges(function, b, Span(first, end, local_size))
     guards = {i.operands[-1] for i in function.instructions() if i.op in ("load", "store")}
-    loops = ranges.tree.loops().values()
+    may_copy &= function.size <= _MAX_COPIED
     proven: dict[Instruction, list[Value]] = {}
     assumed: dict[Instruction, list[Value]] = {}
     tests: dict[Value, None] = {}
     work = saving = 0
     for block in function.blocks:
-        weight = _LOOP_WEIGHT ** sum(block in body for body in loops)
+        weight = _LOOP_WEIGHT ** len(ranges.loops_around[block])
         work += weight * len(block.instructions)
         guarantees: dict[Value, Value] = {}
         for instruction in block.instructions:
             position = _guard_position(instruction, guards)
             for check in () if position is None else _checks(instruction.operands[position]):
                 if check not in guarantees:
-                    guarantees[check] = ranges.guarantee(check, block)
+                    guarantees[check] = ranges.guarantee(check, block, may_test=may_copy)
                     saving += weight * (guarantees[check].op != "constant")
                 if guarantees[check] is not FALSE:
                     tests[guarantees[check]] = None
                     found = proven if guarantees[check] is TRUE else assumed
                     found.setdefault(instruction, []).append(check)
     copy = None
-    if may_copy and function.size <= _MAX_COPIED and saving * _MAX_INSTRUCTIONS_PER_CHECK >= work:
+    if may_copy and saving * _MAX_INSTRUCTIONS_PER_CHECK >= work:
         b.return_(b.all_of(tests))
         simplify(test)
         values: dict[Value, Value] = {}

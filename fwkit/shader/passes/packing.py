@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from fwkit.shader.ir.builder import Builder
-from fwkit.shader.ir.folding import split_constant
+from fwkit.shader.ir.folding import operands_of, split_constant
 from fwkit.shader.ir.values import (
     I8,
     I16,
@@ -40,13 +40,8 @@ class _Step(NamedTuple):
     operands: Sequence[Value]
 
 
-def _is(value: Value, *ops: str) -> list[Value]:
-    """Return the operands of a value that one of `ops` makes, and otherwise none."""
-    return value.operands if isinstance(value, Instruction) and value.op in ops else []
-
-
 def _with_number(value: Value, number: int, *ops: str) -> Value | None:
-    operands = _is(value, *ops)
+    operands = operands_of(value, *ops)
     return operands[0] if operands and operands[1] is constant(value.type, number) else None
 
 
@@ -70,18 +65,18 @@ def _is_signed_lane(value: Value, lane: Type) -> bool:
     if isinstance(value, Constant):
         return -(lane.mask >> 1) - 1 <= value.signed <= lane.mask >> 1
     shifted = _with_number(value, value.type.bits - lane.bits, "ashr")
-    return bool(shifted) or any(x.type is lane for x in _is(value, "sext"))
+    return bool(shifted) or any(x.type is lane for x in operands_of(value, "sext"))
 
 
 def _widened_step(value: Value, lane: Type, depth: int = 0) -> _Step | None:
     """Recognise arithmetic that is done in a wider type so that it cannot wrap."""
 
     def on_unsigned(inner: Value | None, op: str) -> list[Value]:
-        operands = _is(inner, op) if inner else []
+        operands = operands_of(inner, op) if inner else []
         return operands if all(_is_unsigned_lane(x, lane, depth) for x in operands) else []
 
     def on_signed(inner: Value | None, op: str) -> list[Value]:
-        operands = _is(inner, op) if inner else []
+        operands = operands_of(inner, op) if inner else []
         return operands if all(_is_signed_lane(x, lane) for x in operands) else []
 
     if value.type.bits <= lane.bits:
@@ -101,7 +96,7 @@ def _widened_step(value: Value, lane: Type, depth: int = 0) -> _Step | None:
         ("uhadd", on_unsigned(halved, "add")),
         ("shadd", on_signed(halved, "add")),
     ]
-    if _is(value, "umin", "smin", "umax", "smax"):
+    if operands_of(value, "umin", "smin", "umax", "smax"):
         candidates.append(("u" + value.op[1:], on_unsigned(value, value.op)))
     return next((_Step(op, operands) for op, operands in candidates if operands), None)
 
@@ -122,7 +117,7 @@ def _low_bits(value: Value, lane: Type) -> Value:
     """Look through what leaves a lane's bits as they are."""
     while True:
         inner = _with_number(value, lane.mask, "and") or next(
-            iter(_is(value, "zext", "sext", "trunc")), None
+            iter(operands_of(value, "zext", "sext", "trunc")), None
         )
         if inner is None or inner.type.bits < lane.bits:
             return value
@@ -133,7 +128,7 @@ def _place_in_word(value: Value, lane: Type) -> tuple[Value, int]:
     """See a value as some lane of another."""
     if isinstance(value, Instruction) and value.op == "lane" and value.type is lane:
         return value.operands[0], value.attribute
-    operands = _is(value, "lshr", "ashr")
+    operands = operands_of(value, "lshr", "ashr")
     if operands and isinstance(operands[1], Constant) and operands[1].bits % lane.bits == 0:
         return operands[0], operands[1].bits // lane.bits
     return value, 0
@@ -151,10 +146,10 @@ def _terms(value: Value, op: str, most: int) -> list[Value]:
     """Flatten a tree of one operation, in order, up to `most` terms."""
     terms = [value]
     while len(terms) < most:
-        position = next((n for n, term in enumerate(terms) if _is(term, op)), None)
+        position = next((n for n, term in enumerate(terms) if operands_of(term, op)), None)
         if position is None:
             break
-        terms[position : position + 1] = _is(terms[position], op)
+        terms[position : position + 1] = operands_of(terms[position], op)
     return terms
 
 
@@ -240,7 +235,7 @@ class _Packer:
         terms = sorted(_terms(root, "add", _MAX_SUMMED), key=lambda term: term.op != "mul")
         others, pairs = [], []
         while terms:
-            factors = [_is(term, "mul") for term in terms[:2]]
+            factors = [operands_of(term, "mul") for term in terms[:2]]
             suit = [pair and all(_is_signed_lane(x, I16) for x in pair) for pair in factors]
             lanes = zip(*factors, strict=True) if suit == [True, True] else ()
             words = [word for halves in lanes if (word := self._word(halves, I16))]

@@ -7,7 +7,7 @@ turn out to have one value. A variable that is read before it is written is zero
 from itertools import pairwise
 
 from fwkit.shader.ir.folding import split_constant
-from fwkit.shader.ir.graph import predecessors
+from fwkit.shader.ir.graph import dominators
 from fwkit.shader.ir.values import TRUE, Block, Function, Instruction, Type, Value, from_bits
 from fwkit.shader.passes.simplify import replace_uses, simplify
 
@@ -56,7 +56,8 @@ def _promote(function: Function) -> bool:
     variables = _promotable(function)
     if not variables:
         return False
-    sources = predecessors(function.blocks)
+    tree = dominators(function)
+    sources = tree.predecessors
     at_end: dict[Block, dict[Slot, Value]] = {block: {} for block in function.blocks}
     at_start: dict[Block, dict[Slot, Value]] = {block: {} for block in function.blocks}
     replacements: dict[Value, Value] = {}
@@ -95,8 +96,15 @@ def _promote(function: Function) -> bool:
             at_start[visited][slot] = value
         return value
 
+    # Most variables are written in one block, which dominates their uses. They need no walk.
+    writers: dict[Slot, list[Block]] = {}
+    for block, stored in at_end.items():
+        for slot in stored:
+            writers.setdefault(slot, []).append(block)
     for load, block, slot in early_loads:
-        replacements[load] = value_at_start(block, slot)
+        writer, *others = writers.get(slot, [block])
+        is_plain = not others and writer is not block and tree.dominates(writer, block)
+        replacements[load] = at_end[writer][slot] if is_plain else value_at_start(block, slot)
     while unfinished:
         phi, slot = unfinished.pop()
         phi.operands = [at_end[b].get(slot) or value_at_start(b, slot) for b in phi.blocks]

@@ -41,7 +41,9 @@ from fwkit.shader.passes.uniformity import invariant_values
 
 # Past these, a value may be anything.
 _MAX_DEPTH = 24
-_MAX_STEPS = 20_000
+_MAX_STEPS = 5000
+_MAX_STEPS_PER_CHECK = 300
+_MAX_FACTS_PER_VALUE = 4
 _MAX_FACTS = 32
 # A table that is indexed by a byte is likely to have all its entries.
 _MAX_LIKELY_INDEX = 255
@@ -112,12 +114,17 @@ class Ranges:
         self._known: dict[tuple[Value, Facts], Interval] = {}
         self._guesses: dict[Value, Interval] = {}
         self._depth = self._steps = 0
+        self._last_step = _MAX_STEPS
         self._read_unsigned = {
             operand
             for instruction in function.instructions()
             if instruction.op in ("ult", "ule")
             for operand in instruction.operands
         }
+        self.loops_around: dict[Block, list[set[Block]]] = {block: [] for block in self.tree.order}
+        for body in self.tree.loops().values():
+            for block in body:
+                self.loops_around[block].append(body)
         self.facts: dict[Block, Facts] = {}
         for block in self.tree.order:
             sources = self.tree.predecessors[block]
@@ -130,13 +137,17 @@ class Ranges:
         terminator = source.terminator
         if terminator.op != "branch":
             return self.facts[source]
+        # Why a loop ended says little about what follows it, and is costly to look into.
+        if any(target not in body for body in self.loops_around[source]):
+            return self.facts[source]
         new = facts_of(terminator.operands[0], terminator.blocks[0] is target)
         return (*self.facts[source], *new)[-_MAX_FACTS:]
 
-    def guarantee(self, check: Value, block: Block) -> Value:
+    def guarantee(self, check: Value, block: Block, may_test: bool) -> Value:
         """Return a test, made before the span runs, which passes only if `check` always holds.
 
-        The test is FALSE where it would hardly ever pass.
+        The test is FALSE where it would hardly ever pass. Without `may_test`, only an answer of
+        TRUE is of interest.
         """
         if check in self.invariant:
             return recompute(self.b, check, self._copies)
@@ -146,8 +157,10 @@ class Ranges:
         facts = self.facts[block]
         if Fact("ult", index, count) in facts:
             return TRUE
-        if count not in self.invariant or index.type is not I32:
+        is_known = count in self.invariant if may_test else isinstance(count, Constant)
+        if not is_known or index.type is not I32:
             return FALSE
+        self._last_step = min(self._steps + _MAX_STEPS_PER_CHECK, _MAX_STEPS)
         interval = self.interval(index, facts)
         length = End(self.b.resize(recompute(self.b, count, self._copies), I64), *UNSIGNED)
         if isinstance(count, Constant):
@@ -159,16 +172,16 @@ class Ranges:
         if isinstance(value, Constant):
             return between(value.signed, value.signed)
         if (value, facts) not in self._known:
-            self._steps += 1
-            if self._depth >= _MAX_DEPTH or self._steps > _MAX_STEPS:
+            if self._depth >= _MAX_DEPTH or self._steps > self._last_step:
                 return anything()
+            self._steps += 1
             self._depth += 1
             interval = self._unconditional(value, facts)
             if interval.magnitude >= 1 << 62:
                 interval = self.math.within(interval, SIGNED)
-            for position, fact in enumerate(facts):
-                if value in fact[1:] and value not in self.invariant:
-                    interval = self._narrowed(value, interval, fact, facts[:position])
+            relevant = [position for position, fact in enumerate(facts) if value in fact]
+            for position in () if value in self.invariant else relevant[-_MAX_FACTS_PER_VALUE:]:
+                interval = self._narrowed(value, interval, facts[position], facts[:position])
             if step := _stride(value):
                 # Such a counter stops at a multiple of its step, not just short of its limit.
                 interval = Interval(interval.low, self.math.round_down(interval.high, step))

@@ -7,10 +7,12 @@ loop's bounds, which a C programmer would have written in the first place.
 from dataclasses import dataclass
 
 from fwkit.shader.ir.builder import Builder
-from fwkit.shader.ir.folding import are_opposites, split_constant
-from fwkit.shader.ir.values import FALSE, I32, TRUE, Function, Instruction, Value, constant
+from fwkit.shader.ir.folding import COMPARISONS, are_opposites, operands_of, split_constant
+from fwkit.shader.ir.graph import reachable
+from fwkit.shader.ir.values import FALSE, I32, TRUE, Ambient, Function, Instruction, Value, constant
 
 _MAX_CONSTANT_OFFSET = 1 << 16
+_MAX_CANDIDATES = 16
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,7 @@ _RELATIONS = {
 
 def find_trims(region: Function, invariant: set[Value], size: tuple[int, int, int]) -> list[Trim]:
     trims = []
-    for comparison in region.instructions():
-        if comparison.op not in ("ult", "ule", "slt", "sle", "eq", "ne"):
-            continue
+    for comparison in _deciding_comparisons(region)[:_MAX_CANDIDATES]:
         for position, operand in enumerate(comparison.operands):
             bound = comparison.operands[1 - position]
             id = _as_local_id(operand, size) if bound in invariant else None
@@ -76,17 +76,23 @@ def find_trims(region: Function, invariant: set[Value], size: tuple[int, int, in
     return trims
 
 
-def first_global_id(value: Value, axis: int, size: int) -> bool:
+def _deciding_comparisons(region: Function) -> list[Instruction]:
+    def parts(condition: Value) -> list[Value]:
+        return operands_of(condition, "and", "or", "xor")
+
+    branches = (block.terminator for block in region.blocks if block.terminator.op == "branch")
+    deciding = reachable((branch.operands[0] for branch in branches), parts)
+    return [i for i in region.instructions() if i.op in COMPARISONS and i in deciding]
+
+
+def is_first_global_id(value: Value, axis: int, size: int) -> bool:
     """Whether `value` is group_id * local_size on an axis."""
-    if not isinstance(value, Instruction) or value.op != "mul":
-        return False
-    group, factor = value.operands
-    return is_ambient(group, "group_id", axis) and factor is constant(I32, size)
+    factors = operands_of(value, "mul")
+    return factors[1:] == [constant(I32, size)] and is_ambient(factors[0], "group_id", axis)
 
 
-def is_ambient(value: Value, kind: str, axis: int) -> bool:
-    is_any = isinstance(value, Instruction) and value.op == "ambient"
-    return is_any and isinstance(value, Instruction) and value.attribute[:2] == (kind, axis)
+def is_ambient(value: Value, kind: str, number: int) -> bool:
+    return isinstance(value, Instruction) and value.attribute == Ambient(kind, number)
 
 
 def _as_local_id(value: Value, size: tuple[int, int, int]) -> tuple[int, tuple[Value, int]] | None:
@@ -98,7 +104,7 @@ def _as_local_id(value: Value, size: tuple[int, int, int]) -> tuple[int, tuple[V
             return axis, (constant(I32, 0), offset)
         if isinstance(value, Instruction) and value.op == "add":
             first, local = value.operands
-            if is_ambient(local, "local_id", axis) and first_global_id(first, axis, size[axis]):
+            if is_ambient(local, "local_id", axis) and is_first_global_id(first, axis, size[axis]):
                 return axis, (first, offset)
     return None
 

@@ -31,7 +31,7 @@ from fwkit.shader.passes.inlining import contains
 from fwkit.shader.passes.interleaving import WIDTH, interleave, suits_interleaving
 from fwkit.shader.passes.promote import optimise
 from fwkit.shader.passes.simplify import remove_dead_code, replace_uses, simplify
-from fwkit.shader.passes.trimming import find_trims, first_global_id, is_ambient
+from fwkit.shader.passes.trimming import find_trims, is_ambient, is_first_global_id
 from fwkit.shader.passes.uniformity import invariant_values, is_fixed_in_workgroup
 from fwkit.shader.spirv.types import round_up
 
@@ -90,14 +90,14 @@ def _merge_workgroups(invocation: Function, width: int) -> bool:
         if width == 1:
             if is_ambient(user, "group_id", 0):
                 global_ids[user] = local
-        elif user.op == "add" and first_global_id(operands[0], 0, width):
+        elif user.op == "add" and is_first_global_id(operands[0], 0, width):
             if not is_ambient(operands[1], "local_id", 0):
                 return False
             global_ids[user] = local
-        elif not first_global_id(user, 0, width) and any(
+        elif not is_first_global_id(user, 0, width) and any(
             is_ambient(x, "local_id", 0)
             or is_ambient(x, "group_id", 0)
-            or first_global_id(x, 0, width)
+            or is_first_global_id(x, 0, width)
             for x in operands
         ):
             return False

@@ -6,6 +6,7 @@ from fwkit.shader.ir.values import Location
 # Each is far above what fits a microcontroller, and keeps a hostile module from taking
 # the host's time or memory.
 MAX_MODULE_BYTES = 4 << 20
+MAX_INSTRUCTIONS = 150_000
 MAX_IDS = 0x3FFFFF  # SPIR-V's own universal limit
 MAX_INVOCATIONS = 4096
 MAX_WORKGROUP_BYTES = 1 << 20
@@ -14,7 +15,7 @@ MAX_TYPE_DEPTH = 64
 MAX_BARRIERS = 256
 MAX_CALL_DEPTH = 64
 MAX_VALUE_SCALARS = 1 << 17
-MAX_OPERATIONS = 200_000
+MAX_OPERATIONS = 100_000
 
 
 def _message(location: Location, text: str, hint: str) -> str:

@@ -8,10 +8,11 @@ are checked during lowering, which has to work them out anyway.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from fwkit.shader.ir.values import Location
 from fwkit.shader.spirv.binary import Instruction, read_instructions
-from fwkit.shader.spirv.diagnostics import malformed
+from fwkit.shader.spirv.diagnostics import MAX_INSTRUCTIONS, malformed, unsupported
 from fwkit.shader.spirv.grammar import enumerant
 
 # The words that follow each decoration, by its name.
@@ -108,7 +109,13 @@ class _Reader:
 
     def read(self, binary: bytes) -> Module:
         module = self.module
-        instructions = list(read_instructions(binary, module.location))
+        instructions = list(
+            islice(read_instructions(binary, module.location), MAX_INSTRUCTIONS + 1)
+        )
+        if len(instructions) > MAX_INSTRUCTIONS:
+            raise unsupported(
+                module.location, f"a module of more than {MAX_INSTRUCTIONS} instructions"
+            )
         for instruction in instructions:
             self._add(instruction)
         if self.function is not None:

@@ -33,7 +33,8 @@ PINNED = {
         AT(fwkit_grid, next, 12) SIZE(fwkit_grid, 24)
         AT(s_arguments, view, 0) AT(s_arguments, counts, 8) AT(s_arguments, register_, 36)
         AT(s_arguments, tight[1], 52) AT(s_arguments, push.delete_, 68) SIZE(s_arguments, 80)
-        AT(s_View, weights[2].value, 32) AT(s_View, turn[2].value[1], 84) AT(s_View, sun.direction, 112)
+        AT(s_View, weights[2].value, 32) AT(s_View, turn[2].value[1], 84)
+        AT(s_View, sun.direction, 112)
         AT(s_View, range, 128) SIZE(s_register__element, 32) SIZE(s_tight_element, 6)
     """,
     "gio": """

@@ -27,7 +27,7 @@ OPTIONS = TranslateOptions("s", "s.spv")
         (
             "layout(binding = 0) uniform sampler2D picture;",
             "out_value = texelFetch(picture, ivec2(0), 0).x;",
-            r"bad.comp:5: error: the texture or sampler picture is not supported\n  hint: .*imageLoad",
+            r"bad.comp:5: error: the texture or sampler picture is not supported\n  hint: use a",
         ),
         (
             "layout(binding = 0, r32f) uniform image2DMS picture;",
@@ -182,7 +182,9 @@ KERNEL = """
         for (uint j = 0; j < n; j++) pairs[j].a += given.a * tile[j] + vload4(j, tile);
         pairs[i].b = convert_char_sat_rte(tile[n]) + atomic_add((__global int *)pairs, 1);
     }"""
-MATRICES = """layout(binding = 0, row_major) buffer M { mat3 m[]; }; layout(binding = 1) uniform U { vec4 u[2]; };
+MATRICES = """
+    layout(binding = 0, row_major) buffer M { mat3 m[]; };
+    layout(binding = 1) uniform U { vec4 u[2]; };
     void main() {
         vec3 whole, v = modf(inverse(m[0]) * u[1].xyz, whole);
         m[1] = outerProduct(mix(v, whole, lessThan(v, whole)), unpackUnorm4x8(uint(v.x)).xyz);
