@@ -13,6 +13,7 @@ from fwkit.embed import embed
 from fwkit.export.folder import Files
 from fwkit.export.parts import Parts, stored_sources, template, within
 from fwkit.shader.compile import CompiledShader
+from fwkit.shader.sources import stem
 
 
 def _variants(board: Board) -> list[Board]:
@@ -33,9 +34,9 @@ def _tree(parts: Parts) -> tuple[Files, list[str]]:
     # As in `fwkit build`, logo.svg and logo.ttf share logo.h.
     headers = [(each.source.stem, embed(each.data, each.name).header) for each in parts.stored]
     for shader, *builds in zip(parts.shaders, *variants, strict=True):
-        headers.append((shader.source.stem, _header_for_all(builds)))
-    for stem, header in headers:
-        files[f"assets/{stem}.h"] = files.get(f"assets/{stem}.h", b"") + header.encode()
+        headers.append((stem(shader.source), _header_for_all(builds)))
+    for name, header in headers:
+        files[f"assets/{name}.h"] = files.get(f"assets/{name}.h", b"") + header.encode()
     return files, [shader.name for shader in portable]
 
 

@@ -56,8 +56,11 @@ def gather_calls(parts: Parts, type_names: set[str]) -> Calls:
     own = [
         each for each, shader in zip(portable, parts.shaders, strict=True) if not shader.internal
     ]
-    entries = [entry for shader in own for entry in shader.interface.entry_points]
-    dispatches = tuple(describe(entry, type_names) for entry in entries)
+    dispatches = tuple(
+        describe(entry, shader.interface.dialect, type_names)
+        for shader in own
+        for entry in shader.interface.entry_points
+    )
 
     headers = {name.replace("/", "_"): text for name, text in parts.public_headers().items()}
     sources = headers | parts.library_sources()

@@ -9,7 +9,7 @@ from fwkit.boards.loader import load_board
 from fwkit.errors import BuildError
 from fwkit.export import c_projects, go, rust
 from fwkit.export.folder import write_folder
-from fwkit.export.parts import gather
+from fwkit.export.parts import gather, template
 from fwkit.firmware.options import BuildOptions, Progress
 
 _WRITERS = {
@@ -52,5 +52,6 @@ def export_project(
         options or BuildOptions(),
         progress or (lambda step, done, total: None),
     )
-    written = write_folder(folder, _WRITERS[build_system](parts))
+    files = _WRITERS[build_system](parts) | {".gitignore": template("gitignore")}
+    written = write_folder(folder, files)
     return Export(folder, written, parts.renderer.name, parts.warnings, parts.renderer.notes)

@@ -6,7 +6,7 @@ they are as fwkit left them.
 
 import hashlib
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -66,6 +66,6 @@ def _read_manifest(path: Path) -> dict[str, str]:
     except msgspec.DecodeError as error:
         raise BuildError(f"{path}: {error}; export to an empty folder") from error
     for name in checksums:
-        if PurePosixPath(name).is_absolute() or ".." in name or "\\" in name or ":" in name:
+        if Path(name).anchor or ".." in Path(name).parts:
             raise BuildError(f"{path}: '{name}' is outside the folder; export to an empty folder")
     return checksums

@@ -1,10 +1,8 @@
 """Exports a cgo package.
 
 Go compiles the package's C itself, with the shaders as portable C. TinyGo ignores `.syso` files,
-so it gets one object, built for its soft-float target, and a target file that links it.
+so it gets one object, built for its soft-float targets, and the linker flags that name it.
 """
-
-import json
 
 from fwkit.export.calls import BUILDER_CALLS, chip_object, gather_calls, slots
 from fwkit.export.folder import Files
@@ -21,9 +19,10 @@ from fwkit.export.layouts import (
 )
 from fwkit.export.parts import Parts, Stored, template
 
-_KEYWORDS = """
+# Keywords, and the names that an imported package cannot have.
+_RESERVED = """
     break case chan const continue default defer else fallthrough for func go goto if import
-    interface map package range return select struct switch type var
+    interface map package range return select struct switch type var init main
 """
 
 # What fwkit.go declares, and cgo's own name.
@@ -36,7 +35,7 @@ _TAKEN = """
 
 
 def files(parts: Parts) -> Files:
-    package = f"{parts.name}_pkg" if parts.name in _KEYWORDS.split() else parts.name
+    package = f"{parts.name}_pkg" if parts.name in _RESERVED.split() else parts.name
     taken = set(_TAKEN.split())
     calls = gather_calls(parts, taken)
     declarations = [_builder_method(name) for name in BUILDER_CALLS]
@@ -45,21 +44,18 @@ def files(parts: Parts) -> Files:
         declarations += [*map(_struct, dispatch.structs), _dispatch(dispatch)]
 
     result = {
-        name: b"//go:build !tinygo\n\n" + text if name.endswith(".c") else text
+        name: b"//go:build !cortexm\n\n" + text if name.endswith(".c") else text
         for name, text in (calls.sources | calls.portable_shaders).items()
     }
     values = {
         "package": package,
-        "board": parts.board.name if parts.board.name.isidentifier() else parts.board.cpu,
         "workspace_bytes": str(parts.renderer.workspace_bytes),
         "declarations": "\n\n".join(declarations),
     }
-    sources = ("fwkit.go", "builder.go", "generated.go", "host.go", "fwkit_test.go")
+    sources = ("fwkit.go", "builder.go", "generated.go", "host.go", "tinygo.go", "fwkit_test.go")
     for name in ("go.mod", "README.md", *sources):
         result[name] = template(f"go/{name}.in", **values)
     result["tinygo/fwkit.o"] = chip_object(parts, calls, parts.board.with_float_abi("soft"))
-    target = {"inherits": [values["board"]], "ldflags": [f"{package}/tinygo/fwkit.o"]}
-    result["tinygo/target.json"] = json.dumps(target, indent=2).encode() + b"\n"
     return result
 
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from fwkit.errors import BuildError
-from fwkit.shader.interface import DataType, EntryPoint, Parameter
+from fwkit.shader.interface import DataType, Dialect, EntryPoint, Parameter
 
 # numpy's names, as the interface has them. Neither language has a half float.
 _SCALARS = {"float16": "uint16", "bool": "uint8"}
@@ -53,6 +53,7 @@ class Argument:
 class Dispatch:
     entry: EntryPoint
     name: str  # in CamelCase
+    is_checked: bool  # a GLSL shader stays inside its memory; a kernel is C, and need not
     arguments: list[Argument] = field(default_factory=list)
     structs: list[Struct] = field(default_factory=list)
 
@@ -78,16 +79,17 @@ def unique(name: str, taken: set[str]) -> str:
     return candidate
 
 
-def describe(entry: EntryPoint, type_names: set[str]) -> Dispatch:
+def describe(entry: EntryPoint, dialect: Dialect, type_names: set[str]) -> Dispatch:
     """`type_names` are those in use in the package; it gains this entry point's."""
-    return _Describer(entry, type_names).dispatch
+    return _Describer(entry, dialect, type_names).dispatch
 
 
 class _Describer:
-    def __init__(self, entry: EntryPoint, type_names: set[str]) -> None:
+    def __init__(self, entry: EntryPoint, dialect: Dialect, type_names: set[str]) -> None:
         self.type_names = type_names
         self.known: dict[tuple[tuple[Field, ...], str], Struct] = {}
-        self.dispatch = Dispatch(entry, unique(camel_case(entry.symbol), type_names))
+        name = unique(camel_case(entry.symbol), type_names)
+        self.dispatch = Dispatch(entry, name, is_checked=dialect == "shader")
         self.dispatch.arguments = [self._argument(each) for each in entry.parameters]
 
     def _argument(self, parameter: Parameter) -> Argument:
@@ -101,7 +103,7 @@ class _Describer:
         if data is None:
             return Argument(parameter, "slice", Scalar("uint32"))
         if parameter.kind in ("pointer", "local_pointer"):
-            return Argument(parameter, "slice", self._type(data, parameter.name))
+            return Argument(parameter, "slice", self._padded(data, data.size_bytes, parameter.name))
 
         last = data.members[-1] if data.members else None
         if last is None or last.type.kind != "array" or last.type.length:
@@ -129,10 +131,13 @@ class _Describer:
 
     def _element(self, array: DataType, hint: str) -> Type:
         assert array.element is not None
-        if array.element.kind == "struct":
-            return self._type(replace(array.element, size_bytes=array.stride_bytes), hint)
-        element = self._type(array.element, hint)
-        spare_bytes = array.stride_bytes - size_of(element)
+        return self._padded(array.element, array.stride_bytes, hint)
+
+    def _padded(self, data: DataType, stride_bytes: int, hint: str) -> Type:
+        if data.kind == "struct":
+            return self._type(replace(data, size_bytes=stride_bytes), hint)
+        element = self._type(data, hint)
+        spare_bytes = stride_bytes - size_of(element)
         if spare_bytes <= 0:
             return element
         return self._struct(f"{hint}_item", [Field("value", element), *_gap(spare_bytes)])

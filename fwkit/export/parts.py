@@ -155,7 +155,9 @@ def gather(
     compiled = [shader.compile(board) for shader in shaders]
     warnings += [warning for shader in compiled for warning in shader.warnings]
     names = [(each.source, each.name) for each in stored]
-    names += [(each.source, product.name) for each, product in zip(shaders, compiled, strict=True)]
+    for shader, product in zip(shaders, compiled, strict=True):
+        symbols = {product.name, *(entry.symbol for entry in product.interface.entry_points)}
+        names += [(shader.source, symbol) for symbol in sorted(symbols)]
     refuse_clashes(names)
     shaders += [Shader(path, BuildOptions(), internal=True) for path in renderer.shaders]
     name = c_identifier(folder_name).lower()

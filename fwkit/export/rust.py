@@ -34,13 +34,13 @@ _KEYWORDS = """
 # The types that the crate declares, and those of the prelude that it uses.
 _TAKEN = """
     Align Builder Cap Clone Copy Default Error Font Format Frame Image Join Option Pixel Plain
-    RawScene Result Rule Scene Self Shape Workspace Zone
+    RawScene Result Rule Scene Self Shape Sized Workspace Zone
 """
 
 _SAFETY = """\
     ///
     /// # Safety
-    /// The kernel must stay inside the slices: its pointers are not checked.
+    /// A kernel is not checked: it must stay inside its memory, and share none between threads.
 """
 
 
@@ -178,8 +178,7 @@ def _dispatch(dispatch: Dispatch) -> str:
     words = dispatch.workspace_words
     workspace = f", workspace: &mut [u64; {words}]" if words else ""
     pointer = "workspace.as_mut_ptr().cast()" if words else "core::ptr::null_mut()"
-    unchecked = any("pointer" in each.parameter.kind for each in dispatch.arguments)
-    safety = _SAFETY if unchecked else ""
+    safety, qualifier = ("", "") if dispatch.is_checked else (_SAFETY, "unsafe ")
     function = f"fwkit_dispatch_{dispatch.entry.symbol}"
     size = " x ".join(map(str, dispatch.entry.local_size))
     return f"""\
@@ -192,7 +191,7 @@ impl{lifetime} {dispatch.name}{lifetime} {{
     pub const WORKSPACE_WORDS: usize = {words};
 
     /// Runs x * y * z workgroups of {size} invocations.
-{safety}    pub {"unsafe " * unchecked}fn dispatch(&mut self, [x, y, z]: [u32; 3]{workspace}) {{
+{safety}    pub {qualifier}fn dispatch(&mut self, [x, y, z]: [u32; 3]{workspace}) {{
         extern "C" {{
             fn {function}({external}x: u32, y: u32, z: u32, workspace: *mut c_void);
         }}

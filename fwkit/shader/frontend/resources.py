@@ -128,7 +128,9 @@ class Arguments:
             kind: ParameterKind = "local_pointer" if type.storage == "Workgroup" else "pointer"
             writable = "NoWrite" not in module.parameter_attributes[argument.result]
             writable &= type.storage != "UniformConstant"
-            target = describe_type(module, types[type.target])
+            pointee = types[type.target]
+            # With its padding, so that its size is the stride from one to the next.
+            target = replace(describe_type(module, pointee), size_bytes=pointee.padded_bytes)
             parameter = Parameter(name, kind, 0, 0, type=target, writable=writable)
             slot = Slot(parameter, abi.POINTER, abi.POINTER)
         elif type.size_bytes:

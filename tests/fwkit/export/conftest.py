@@ -34,6 +34,25 @@ void main() {
 }
 """
 
+# Several entry points, one with no arguments, and a pointer whose elements are padded.
+KERNELS = """
+kernel void scale(global float3 *points, float3 by) { points[get_global_id(0)] *= by; }
+kernel void nothing(void) {}
+"""
+
+# Arrays of descriptors. Its file has the name of a trait that the Rust bindings use.
+SIZED = """#version 450
+layout(binding = 0) readonly buffer In { float values[]; } sources[2];
+layout(binding = 1, r32f) writeonly uniform image2D results[2];
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    imageStore(results[i], ivec2(1, 0), vec4(sources[1 - i].values[1]));
+}
+"""
+
+# What the Go and Rust tests export.
+EVERY_KIND = ("digits.font", "dial.svg", "night.comp", "particles.comp", "kernels.cl", "sized.comp")
+
 
 def run(*command, cwd, with_fwkit=False, **variables):
     """Run a build. Unless it is asked for, fwkit and its Python are not on PATH."""
@@ -51,6 +70,8 @@ def project(cli, tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "my project")
     cli("convert", "default-font", "--chars", "0123456789°", "-o", folder / "digits.font")
     (folder / "particles.comp").write_text(PARTICLES)
+    (folder / "kernels.cl").write_text(KERNELS)
+    (folder / "sized.comp").write_text(SIZED)
     return folder
 
 

@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from fwkit.boards.loader import load_board
 from fwkit.export.folder import MANIFEST_NAME
+from fwkit.shader.compile import compile_shader
+from tests.fwkit.export.conftest import EXAMPLE, run
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4"><path d="M0 0h4v4z"/></svg>'
 
@@ -62,6 +65,21 @@ def test_a_manifest_cannot_reach_outside_the_folder(export, tmp_path):
 def test_a_files_name_stays_a_name(export, tmp_path, build_system, file):
     assert export('$(shell id) ";#${x}.svg', build_system=build_system).exit_code == 0
     assert "assets/shell_id_x_scene.c" in (tmp_path / "out" / file).read_text()
+
+
+def test_odd_names_can_be_exported_twice(export):
+    assert [export("12:30..é.svg").exit_code for _ in range(2)] == [0, 0]
+
+
+def test_the_shaders_objects_are_committed_by_a_project_that_ignores_its_own(cli, tmp_path):
+    (tmp_path / ".gitignore").write_text("*.o\n")
+    spirv = compile_shader(EXAMPLE / "night.comp", load_board("cortex-m4"), emit="spirv").contents
+    (tmp_path / "night.comp.spv").write_bytes(spirv)
+    cli("export", tmp_path / "night.comp.spv", "--board", "cortex-m4", "-o", tmp_path / "out")
+    run("git", "init", "--quiet", cwd=tmp_path)
+    added = run("git", "add", "--dry-run", ".", cwd=tmp_path)
+    assert "out/shaders/soft/night.o" in added
+    assert "out/assets/night.h" in added
 
 
 def test_two_files_with_one_name_in_c_are_refused(export, tmp_path):

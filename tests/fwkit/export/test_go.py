@@ -1,14 +1,14 @@
-import json
-
 import numpy as np
+from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_RELOC_TYPE_ARM
 
 from fwkit.boards.flags import tinygo_target
 from fwkit.boards.loader import load_board
 from fwkit.toolchain import zig
-from tests.fwkit.export.conftest import expected_frame, run
+from tests.fwkit.export.conftest import EVERY_KIND, expected_frame, run
 from tests.fwkit.export.test_c_projects import ATTRIBUTES, float_attributes, frame_of
 
-USERS_TEST = """package graphics
+USERS_TEST = """package image
 
 import (
 	"os"
@@ -25,6 +25,27 @@ func TestParticles(t *testing.T) {
 	s.Push.Index, s.Push.Shift = 1, [2]float32{1, 2}
 	s.Dispatch(3, 1, 1) // one workgroup too many, whose writes are dropped
 	if s.Particles[7].Position != [3]float32{3, 6, 0} || s.Match[0] != 6 || s.Match[1] != 22 {
+		t.Errorf("%v", s)
+	}
+}
+
+func TestKernels(t *testing.T) {
+	s := KernelsScale{Points: make([]KernelsScalePointsItem, 2), By: [3]float32{1, 2, 3}}
+	s.Points[1].Value = [3]float32{1, 1, 1}
+	s.Dispatch(2, 1, 1)
+	(&KernelsNothing{}).Dispatch(1, 1, 1)
+	if s.Points[1].Value != s.By {
+		t.Errorf("%v", s)
+	}
+}
+
+func TestDescriptorArrays(t *testing.T) {
+	s := Sized{Sources: [2][]float32{{0, 2}, nil}} // reading the empty one gives zero
+	for i := range s.Results {
+		s.Results[i] = Image{Pixels: []byte{9, 9, 9, 9, 9, 9, 9, 9}, Width: 2, Height: 1}
+	}
+	s.Dispatch(2, 1, 1)
+	if s.Results[0].Pixels[7] != 0 || s.Results[1].Pixels[7] != 0x40 {
 		t.Errorf("%v", s)
 	}
 }
@@ -68,10 +89,23 @@ int main(void) {
 }
 """
 
+# TinyGo follows calls to size its goroutines' stacks, and gives up on any other relocation.
+TINYGO_RELOCATIONS = ("ABS32", "THM_CALL", "THM_JUMP24", "THM_MOVW_ABS_NC", "THM_MOVT_ABS")
+
+
+def relocations_of_code(path):
+    with path.open("rb") as stream:
+        return {
+            relocation["r_info_type"]
+            for section in ELFFile(stream).iter_sections("SHT_REL")
+            if not section.name.startswith(".rel.ARM.exidx")  # TinyGo's script discards these
+            for relocation in section.iter_relocations()
+        }
+
 
 def test_the_package_passes_on_the_host_and_its_object_links_with_tinygos_flags(project, export):
-    export("go", "digits.font", "dial.svg", "night.comp", "particles.comp", folder="graphics")
-    package = project / "graphics"
+    export("go", *EVERY_KIND, folder="image")  # the name of a standard package too
+    package = project / "image"
     assert run("gofmt", "-l", ".", cwd=package) == ""
     (package / "users_test.go").write_text(USERS_TEST)
     offline = {"GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOCACHE": str(project.parent / "go")}
@@ -79,16 +113,21 @@ def test_the_package_passes_on_the_host_and_its_object_links_with_tinygos_flags(
     frame = np.fromfile(package / "frame.bin", np.uint16).reshape(120, 160)
     assert np.array_equal(frame, expected_frame(project))
 
-    target = json.loads((package / "tinygo/target.json").read_text())
-    assert target["inherits"] == ["stm32f469disco"]
+    # TinyGo asks `go list` which files are in the package, and takes their flags.
+    listing = "{{len .CFiles}}{{range .CgoLDFLAGS}};{{.}}{{end}}"
+    listed = run("go", "list", "-tags=tinygo,cortexm", "-f", listing, cwd=package, **offline)
+    c_file_count, *package_flags = listed.strip().split(";")
+    assert c_file_count == "0"
+    understood = {ENUM_RELOC_TYPE_ARM[f"R_ARM_{name}"] for name in TINYGO_RELOCATIONS}
+    assert relocations_of_code(package / "tinygo/fwkit.o") <= understood
     core = tinygo_target(load_board("stm32f469disco", "soft"))
     gcc = ("arm-none-eabi-gcc", *core["cflags"])
     (project / "caller.c").write_text(CALLER)
-    run(*gcc, "-O2", "-Igraphics", "-c", "caller.c", "startup.c", cwd=project)
+    run(*gcc, "-O2", "-Iimage", "-c", "caller.c", "startup.c", cwd=project)
     # These stand in for TinyGo's picolibc and compiler-rt.
     names = ("libc_nano.a", "libgcc.a")
     libraries = [run(*gcc, f"-print-file-name={name}", cwd=project).strip() for name in names]
-    objects = ("caller.o", "startup.o", *target["ldflags"], *libraries)
+    objects = ("caller.o", "startup.o", *package_flags, *libraries)
     flags = ("--emit-relocs", "--gc-sections", "--fatal-warnings", "-Tmemory.ld")
     zig("ld.lld", *flags, *objects, "-o", "app.elf", cwd=project)
     assert float_attributes(project / "app.elf") == ATTRIBUTES["soft"]

@@ -8,7 +8,7 @@ import pytest
 
 from fwkit.boards.flags import gcc_flags
 from fwkit.boards.loader import load_board
-from tests.fwkit.export.conftest import expected_frame, run
+from tests.fwkit.export.conftest import EVERY_KIND, expected_frame, run
 from tests.fwkit.export.test_c_projects import frame_of
 
 TARGET = "thumbv7em-none-eabihf"
@@ -56,6 +56,25 @@ fn particles() {
 }
 
 #[test]
+#[deny(unused_unsafe)]
+fn kernels() {
+    let mut points = [KernelsScalePointsItem::default(); 2];
+    points[1].value = [1.0; 3];
+    unsafe { KernelsScale { points: &mut points, by: [1.0, 2.0, 3.0] }.dispatch([2, 1, 1]) };
+    unsafe { KernelsNothing {}.dispatch([1, 1, 1]) };
+    assert_eq!(points[1].value, [1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn descriptor_arrays() {
+    let (mut first, mut second) = ([9f32; 2], [9f32; 2]);
+    let results = [Image::new(&mut first, 2, 1), Image::new(&mut second, 2, 1)];
+    // Reading the empty one gives zero.
+    Sized2 { sources: [&[0.0, 2.0], &[]], results }.dispatch([2, 1, 1]);
+    assert_eq!((first, second), ([9.0, 0.0], [9.0, 2.0]));
+}
+
+#[test]
 #[should_panic(expected = "not in the format")]
 fn an_image_of_the_wrong_format() {
     Night { picture: Image::new(&mut [0u8; 16], 4, 4) }.dispatch([1, 4, 1]);
@@ -89,7 +108,7 @@ BUILTINS = "#![no_std]\n#![feature(compiler_builtins)]\n#![compiler_builtins]\n"
 
 @pytest.fixture
 def crate(project, export):
-    export("rust", "digits.font", "dial.svg", "night.comp", "particles.comp", folder="graphics")
+    export("rust", *EVERY_KIND, folder="graphics")
     return project / "graphics"
 
 
@@ -100,7 +119,7 @@ def cargo(*arguments, cwd, **variables):
 def test_the_crate_passes_on_the_host(project, crate):
     (crate / "tests").mkdir()
     (crate / "tests/users.rs").write_text(DRAW + HOST_TESTS)
-    assert "4 passed" in cargo("test", cwd=crate)
+    assert "6 passed" in cargo("test", cwd=crate)
     frame = np.fromfile(crate / "frame.bin", np.uint16).reshape(120, 160)
     assert np.array_equal(frame, expected_frame(project))
 

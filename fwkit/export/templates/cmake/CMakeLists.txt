@@ -8,11 +8,14 @@ set(fwkit_shaders@SHADERS@)
 
 # The shaders' objects must suit the project's float ABI, so look for it in its flags.
 get_directory_property(fwkit_options COMPILE_OPTIONS)
+set(fwkit_flags "${CMAKE_C_FLAGS};${fwkit_options}")
 if(FWKIT_FLOAT_ABI)
     set(fwkit_float_abi "${FWKIT_FLOAT_ABI}")
-elseif("${CMAKE_C_FLAGS};${fwkit_options}" MATCHES "-mfloat-abi=([a-z]+)")
+elseif(fwkit_flags MATCHES "-m(cpu|arch)=" AND NOT fwkit_flags MATCHES "=(cortex-m4|armv7e-m)")
+    set(fwkit_float_abi portable)  # another processor may not run a Cortex-M4's code
+elseif(fwkit_flags MATCHES "-mfloat-abi=([a-z]+)")
     set(fwkit_float_abi "${CMAKE_MATCH_1}")
-elseif("${CMAKE_C_FLAGS};${fwkit_options}" MATCHES "-mcpu=cortex-m")
+elseif(fwkit_flags MATCHES "-m(cpu|arch)=")
     set(fwkit_float_abi soft)  # the compiler's default
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Generic")
     set(fwkit_float_abi @FLOAT_ABI@)

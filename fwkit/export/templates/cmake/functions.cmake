@@ -6,6 +6,7 @@
 function(_fwkit_prepare target source)
     find_program(FWKIT_EXECUTABLE fwkit REQUIRED)
     get_filename_component(stem "${source}" NAME_WLE)
+    string(REGEX REPLACE "\\.(comp|glsl|cl)$" "" stem "${stem}")  # as in blur.comp.spv
     get_filename_component(source "${source}" ABSOLUTE)
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.fwkit")
     file(MAKE_DIRECTORY "${folder}")
