@@ -1,6 +1,8 @@
 """How long the commands of an edit-and-look loop take, each in a fresh process.
 
 Caches start empty. The first row is what any Python command costs on this machine.
+
+    python -m benchmarks.turnaround [ART.svg]
 """
 
 import os
@@ -23,12 +25,14 @@ int main(void) {{ return fwkit_default_renderer.features + art_scene[{}]; }}
 
 
 def main() -> None:
+    artwork = Path(sys.argv[1]) if len(sys.argv) > 1 else DEMO
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         environment = os.environ | {
             "FWKIT_CACHE_DIR": str(folder / "cache"),
             "FWKIT_STATE_DIR": str(folder / "state"),
         }
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed fwkit has its bytecode
 
         def row(
             name: str,
@@ -48,7 +52,7 @@ def main() -> None:
             print(f"| {name} | {statistics.median(wall_s):.2f} | {statistics.median(cpu_s):.2f} |")
 
         def edit_artwork(number: int, paint: str = "fill") -> None:
-            head, end, _ = DEMO.read_text(encoding="utf-8").rpartition("</svg>")
+            head, end, _ = artwork.read_text(encoding="utf-8").rpartition("</svg>")
             dot = f'<circle cx="20" cy="20" r="{number + 2}" {paint}="red"/>'
             (folder / "art.svg").write_text(head + dot + end, encoding="utf-8")
 
@@ -65,7 +69,7 @@ def main() -> None:
         row("`python -c pass`", sys.executable, "-c", "pass")
         row("`fwkit --help`", fwkit, "--help")
         row("`fwkit boards`", fwkit, "boards")
-        row("first build of the demo", *build, repeats=1)
+        row(f"first build of {artwork.name}", *build, repeats=1)
         row("build with nothing changed", *build)
         row("first flash to the virtual board, with a screenshot", *look, repeats=1)
         row("change the SVG, flash, screenshot", *look, edit=edit_artwork)
