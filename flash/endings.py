@@ -9,6 +9,7 @@ from fwkit.flash.errors import TargetError
 from fwkit.flash.faults import describe_fault, read_fault
 from fwkit.flash.report import Report, State
 from fwkit.flash.symbols import Symbols
+from fwkit.flash.virtual.status import Status
 from fwkit.flash.waiting import Wait
 
 # The FWKIT_ERROR_ codes of <fwkit/renderer.h>.
@@ -41,15 +42,24 @@ def check_ending(
         or (report and _reported_failure(debugger, report))
         or _missed_goal(debugger, symbols, report, wait, ending)
     )
-    passed_over = debugger.virtual.status().passed_over if debugger.virtual else []
-    lenience = f"passed over what is not modelled: {', '.join(passed_over)}"
+    remarks = _remarks(debugger.virtual.status()) if debugger.virtual else {}
     if problem:
         if debugger.has_blank_boot_sector():
             problem = BLANK_BOOT_SECTOR
-        # Firmware that waits for ever is often waiting for one of these.
-        raise TargetError(f"{problem}\n  --lenient {lenience}" if passed_over else problem)
-    if passed_over:
-        debugger.warn(lenience, replacing="passed over")
+        # These are often why firmware never finishes.
+        raise TargetError("\n  ".join([problem, *remarks.values()]))
+    for opening, remark in remarks.items():
+        debugger.warn(remark, replacing=opening)
+
+
+def _remarks(status: Status) -> dict[str, str]:
+    """What the virtual board let pass, each by the words that it starts with."""
+    remarks = {}
+    if status.passed_over:
+        remarks["--lenient passed over"] = f"--lenient passed over: {', '.join(status.passed_over)}"
+    if status.restarts.count:
+        remarks["the chip was reset"] = str(status.restarts)
+    return remarks
 
 
 def _crash(

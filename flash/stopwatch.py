@@ -3,6 +3,7 @@
 import time
 
 from fwkit.flash.debugger import DWT_CYCCNT, Debugger
+from fwkit.flash.virtual.status import Status
 
 
 class Stopwatch:
@@ -12,17 +13,17 @@ class Stopwatch:
         self._debugger = debugger
         self.cycles = 0
         self.instructions: int | None = None
-        self._status_at_start = debugger.virtual.status() if debugger.virtual else None
+        self._counts_at_start = _counts(debugger.virtual.status()) if debugger.virtual else (0, 0)
         self._updated_at = time.monotonic()
         self._counter = debugger.read_word(DWT_CYCCNT)
 
     def update(self) -> None:
         debugger = self._debugger
-        if debugger.virtual and self._status_at_start:
+        if debugger.virtual:
             # The virtual board skips through sleep, by more than the counter can hold.
-            status = debugger.virtual.status()
-            self.cycles = status.cycles - self._status_at_start.cycles
-            self.instructions = status.instructions - self._status_at_start.instructions
+            cycles, instructions = _counts(debugger.virtual.status())
+            self.cycles = cycles - self._counts_at_start[0]
+            self.instructions = instructions - self._counts_at_start[1]
             return
         now = time.monotonic()
         counter = debugger.read_word(DWT_CYCCNT)
@@ -34,3 +35,9 @@ class Stopwatch:
             elapsed = counter
         self.cycles += elapsed
         self._counter, self._updated_at = counter, now
+
+
+def _counts(status: Status) -> tuple[int, int]:
+    """Cycles and instructions that carry on through the firmware's own resets."""
+    earlier = status.restarts
+    return earlier.cycles + status.cycles, earlier.instructions + status.instructions

@@ -93,6 +93,11 @@ def _run_exactly(
 ) -> tuple[Outcome, dict[CallPath, int]]:
     start_up = exact_stacks(virtual.call_stacks(), runner.symbols, marked=False)
     outcome = runner.run(wait)
+    if (restarts := virtual.status().restarts).count:
+        raise TargetError(
+            f"{restarts}, which clears the zones and the cycles by function; "
+            "stop before that, with --until or --duration"
+        )
     stacks = exact_stacks(virtual.call_stacks(), runner.symbols, marked=outcome.is_marked)
     return outcome, dict(stacks if outcome.is_marked else stacks - start_up)
 

@@ -21,7 +21,7 @@ from fwkit.flash.virtual.engine import Engine, Memory
 from fwkit.flash.virtual.native import RegionKind
 from fwkit.flash.virtual.options import Faults, Options
 from fwkit.flash.virtual.peripheral import Peripheral, Stop, Volatility
-from fwkit.flash.virtual.status import CallStack, Status
+from fwkit.flash.virtual.status import CallStack, Restarts, Status
 from fwkit.flash.virtual.stm32 import gpio, rcc, system
 from fwkit.flash.virtual.stm32.flash_controller import FlashController
 from fwkit.flash.virtual.stm32.fmc import Fmc
@@ -161,6 +161,7 @@ class Chip:
         self.reset_cause = cause
         self.stop_reason: str | None = None
         self._passed_over: dict[str, None] = {}
+        self._restarts = Restarts()
         self.dwt.before_reset()
         self.engine.reset()
         self.timeline.reset()
@@ -213,6 +214,7 @@ class Chip:
             measured_instructions=measured_instructions,
             measured_cycles=measured_cycles,
             passed_over=list(self._passed_over),
+            restarts=self._restarts,
         )
 
     def call_stacks(self) -> list[CallStack]:
@@ -292,8 +294,15 @@ class Chip:
     def _reset_from_within(self, cause: str) -> None:
         """What the host has asked for, or has still to read, outlasts the firmware's own reset."""
         remaining_seconds, passed_over = self.timeline.seconds_until(self._halt), self._passed_over
+        shared, earlier = self.engine.shared, self._restarts
+        restarts = Restarts(
+            count=earlier.count + 1,
+            last_cause=cause,
+            cycles=earlier.cycles + shared.cycles,
+            instructions=earlier.instructions + shared.instructions,
+        )
         self.reset(cause)
-        self._passed_over = passed_over
+        self._passed_over, self._restarts = passed_over, restarts
         if remaining_seconds is not None:
             self.timeline.after(remaining_seconds, self._halt)
 

@@ -5,6 +5,19 @@ from typing import Literal
 import msgspec
 
 
+class Restarts(msgspec.Struct, frozen=True):
+    """Resets that firmware or its watchdog caused since the host's, and the counts they ended."""
+
+    count: int = 0
+    last_cause: str = ""
+    cycles: int = 0
+    instructions: int = 0
+
+    def __str__(self) -> str:
+        times = "once" if self.count == 1 else f"{self.count:,} times"
+        return f"the chip was reset {times} by its {self.last_cause}"
+
+
 class Status(msgspec.Struct, frozen=True, kw_only=True):
     """The counts are since the last reset, and all cycles are modelled."""
 
@@ -18,6 +31,7 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     measured_instructions: int | None  # between the marks on ITM port 31
     measured_cycles: int | None
     passed_over: list[str]
+    restarts: Restarts
 
 
 class CallStack(msgspec.Struct, frozen=True, array_like=True):

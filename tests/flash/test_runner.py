@@ -196,10 +196,21 @@ def test_lenient_lists_what_it_passed_over(tmp_path):
     with connect(BOARD, VirtualProbe(BOARD, name=None), lenient=True) as lenient:
         lenient.program(elf)
         lenient.run(until="done")
-        with pytest.raises(TargetError, match=r"--lenient passed over .*CAN1"):
+        with pytest.raises(TargetError, match=r"--lenient passed over: CAN1"):
             lenient.run()
         (warning,) = lenient.warnings
         assert "CAN1" in warning
+
+
+def test_resets_by_the_watchdog_are_counted_through_and_end_a_profile(fwkit, tmp_path):
+    watchdog = "*(volatile int *)0x40003008 = 39; *(volatile int *)0x40003000 = 0xCCCC;"  # 5 ms
+    elf = gcc_firmware(tmp_path, f"int main(void) {{ {watchdog} return 0; }}")
+    with connect(BOARD, VirtualProbe(BOARD, name=None)) as board:
+        board.program(elf)
+        assert board.run(duration_ms=12).cycles == pytest.approx(12 * 16_000, abs=20)
+        assert board.warnings == ("the chip was reset 2 times by its watchdog",)
+    result = fwkit("profile", elf, "--probe", "virtual", "--duration", "7")
+    assert result.exit_code == 4 and "reset once by its watchdog" in result.stderr
 
 
 def test_an_app_whose_bootloader_is_missing_says_so(connection, tmp_path):
