@@ -35,6 +35,7 @@ class _Run(msgspec.Struct, frozen=True):
 
     cycles: _Cycles
     cycles_source: Literal["measured", "modelled"]
+    board: str | None = None
     scope: str | None = None
     renderer: str | None = None
     zones: tuple[_Zone, ...] = ()
@@ -109,6 +110,11 @@ def _matching_run(baseline: Baseline, profile: Profile) -> _Run:
         runs = tuple(run for run in runs if run.renderer == profile.renderer)
     if not runs:
         raise ImageError(f"{baseline.path}: it has no profile of the {profile.renderer} renderer")
+    if runs[0].board not in (None, profile.board):
+        raise ImageError(
+            f"{baseline.path}: it is of the board {runs[0].board!r}, and this run is of "
+            f"{profile.board!r}; keep a baseline for each"
+        )
     if runs[0].scope not in (None, profile.scope):
         raise ImageError(
             f"{baseline.path}: it counts another part of the run (scope {runs[0].scope!r}, "

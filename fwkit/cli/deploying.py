@@ -40,7 +40,17 @@ skip_external_option = click.option(
 
 
 def output_option(flag: str, metavar: str, help: str) -> Any:
-    return click.option(flag, type=click.Path(path_type=Path), metavar=metavar, help=help)
+    """An option that names a file of the kind that `metavar` shows."""
+    suffix = Path(metavar).suffix
+
+    def check_suffix(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> Any:
+        # With its value left out, the option would take an input's name and overwrite that file.
+        if path and path.suffix.lower() not in (suffix, ""):
+            raise click.BadParameter(f"{path} is the file to write, so it must end in {suffix}.")
+        return path
+
+    kind = click.Path(path_type=Path)
+    return click.option(flag, type=kind, metavar=metavar, callback=check_suffix, help=help)
 
 
 def check_outputs(*paths: Path | None) -> None:

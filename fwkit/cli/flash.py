@@ -65,11 +65,13 @@ def command(
     """
     from fwkit.deploy import flash_firmware, prepare_image
 
+    if port is not None and not monitor:
+        raise click.UsageError("--port names the console's serial port; give --monitor too")
     warnings = deploying.Warnings()
     if dry_run:
         with output.progress() as progress:
             prepared = prepare_image(
-                inputs, board, options, address, skip_external, progress=progress
+                inputs, board, options, address, skip_external, until=until, progress=progress
             )
         warnings.show_build(prepared)
         _print_plan(prepared, board)
@@ -108,7 +110,8 @@ def command(
             deploying.save_png(path, picture)
 
     fields = _fields(flashed, board) | {"screenshot": screenshot, "scanout": scanout}
-    summary = _summary(flashed, board, [path for path in (screenshot, scanout) if path])
+    saved = [f"saved {path}" for path in (screenshot, scanout) if path]
+    summary = "\n".join([_summary(flashed, board, until, duration_ms), *saved])
     if monitor:
         output.note(summary)  # stdout is the console's
         output.result(fields | {"console": echo.text}, "")
@@ -128,7 +131,7 @@ def _fields(flashed: "Flashed", board: Board) -> dict[str, object]:
     }
 
 
-def _summary(flashed: "Flashed", board: Board, saved: list[Path]) -> str:
+def _summary(flashed: "Flashed", board: Board, until: str | None, duration_ms: float | None) -> str:
     from fwkit.flash.sectors import name_sectors
 
     programmed = flashed.programmed
@@ -137,9 +140,13 @@ def _summary(flashed: "Flashed", board: Board, saved: list[Path]) -> str:
         steps.append(f"wrote and verified {name_sectors(programmed.sectors_written)}")
     if programmed.sectors_skipped:
         steps.append(f"skipped unchanged {name_sectors(programmed.sectors_skipped)}")
-    steps.append("finished" if flashed.outcome and flashed.outcome.finished else "started")
-    lines = [f"{programmed.size_bytes:,} bytes on {board.name}: {'; '.join(steps)}"]
-    return "\n".join(lines + [f"saved {path}" for path in saved])
+    if flashed.outcome and flashed.outcome.finished:
+        steps.append("finished")
+    elif duration_ms is None:
+        steps.append(f"reached {until}" if until else "started")
+    else:  # with both, either may have ended the wait
+        steps.append("started" if until else f"ran for {duration_ms:g} ms")
+    return f"{programmed.size_bytes:,} bytes on {board.name}: {'; '.join(steps)}"
 
 
 def _print_plan(prepared: "Prepared", board: Board) -> None:

@@ -83,6 +83,22 @@ def test_an_id_of_zero_is_read_again_under_reset(request, monkeypatch, fwkit, ap
         assert result.exit_code == 4 and "its ID is 0x000" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [("flash", "--screenshot"), ("flash", "--scanout"), ("profile", "--report")],
+)
+def test_an_output_option_never_overwrites_an_input(fwkit, app, command, option):
+    before = app.read_bytes()
+    result = fwkit(command, "--probe", "virtual", option, app)
+    assert result.exit_code == 2 and "app.bin is the file to write" in result.stderr
+    assert app.read_bytes() == before
+
+
+def test_a_port_without_the_monitor_is_a_mistake(fwkit, app):
+    result = fwkit("flash", app, "--probe", "virtual", "--port", "loop://")
+    assert result.exit_code == 2 and "--monitor" in result.stderr
+
+
 def test_a_dry_run_lists_the_sectors_and_needs_no_probe(usb_bus, fwkit, app):
     result = fwkit("flash", app, "--address", "0x0800C000", "--dry-run", "--json")
     assert result.json["sectors"] == [

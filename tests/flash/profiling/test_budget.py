@@ -49,6 +49,7 @@ def test_each_renderer_meets_its_own_baseline(tmp_path):
         ([], "not a baseline"),
         ({"cycles": 1, "cycles_source": "measured"}, "never compared"),
         ({"cycles": 1, "cycles_source": "modelled", "scope": "main"}, "another part of the run"),
+        ({"cycles": 1, "cycles_source": "modelled", "board": "other"}, "of the board 'other'"),
     ],
 )
 def test_a_baseline_that_cannot_be_compared_says_why(tmp_path, document, cause):
@@ -60,6 +61,7 @@ def test_mutated_baselines_never_crash(tmp_path):
     generator = random.Random(3)
     original = json.loads(SAMPLE.read_text())
     odd_values = [None, -1, 0, 10**400, 1e308, "\ud800", [], {}, [[]], [{}], True]
+    slow = profile(10**9, 10**9, board=original["board"])
     refused = 0
     for _ in range(1000):
         document = copy.deepcopy(original)
@@ -70,7 +72,7 @@ def test_mutated_baselines_never_crash(tmp_path):
             path.write_bytes(path.read_bytes()[: generator.randrange(900)] + b"\xff[" * 2)
         try:
             with contextlib.suppress(BudgetError):
-                check_budget(profile(10**9, 10**9), baseline=load_baseline(path))
+                check_budget(slow, baseline=load_baseline(path))
         except ImageError:
             refused += 1
     assert 200 < refused < 900
