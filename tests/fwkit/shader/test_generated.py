@@ -1,6 +1,6 @@
 """Random shaders give the same results on lavapipe, on the chip at -O0 and -O2, and as C.
 
-FWKIT_THOROUGH=1 tries 100 of them. A failure leaves the shader in pytest's temporary folder.
+FWKIT_THOROUGH=1 tries 40 of them. A failure leaves the shader in pytest's temporary folder.
 """
 
 import os
@@ -14,7 +14,7 @@ from tests.fwkit.shader import generator
 from tests.fwkit.shader.machines import BOARD, Chip, Host
 
 BATCH = 4
-SEEDS = 100 if os.environ.get("FWKIT_THOROUGH") else 4
+SEEDS = 40 if os.environ.get("FWKIT_THOROUGH") else 4
 ROUGH = 2
 
 

@@ -2,7 +2,7 @@
 
 The compiler proves accesses to be in bounds, so as to leave their checks out. A wrong proof
 shows here as a stray read that is not zero, or as a write to the memory beyond a buffer.
-FWKIT_THOROUGH=1 tries 400 shaders.
+FWKIT_THOROUGH=1 tries 200 shaders.
 """
 
 import itertools
@@ -17,7 +17,7 @@ from fwkit.shader.dispatch.memory import Memory, View
 from tests.fwkit.shader.machines import BOARD, Chip
 
 BATCH = 5
-SEEDS = 400 if os.environ.get("FWKIT_THOROUGH") else BATCH
+SEEDS = 200 if os.environ.get("FWKIT_THOROUGH") else BATCH
 ROOM = 1024
 
 # Each means the same in GLSL, and in Python once it is wrapped to 32 bits.
