@@ -31,8 +31,8 @@ class Inputs:
 
 
 def is_finished_image(paths: Sequence[Path]) -> bool:
-    """Whether `paths` is one .elf, .hex or .bin file, which is flashed as it is."""
-    return len(paths) == 1 and Path(paths[0]).suffix.lower() in _IMAGE_SUFFIXES
+    """Whether `paths` is one ELF, .hex or .bin file, which is flashed as it is."""
+    return len(paths) == 1 and _kind(Path(paths[0])) == "image"
 
 
 def sort_inputs(paths: Sequence[Path]) -> Inputs:
@@ -45,26 +45,41 @@ def sort_inputs(paths: Sequence[Path]) -> Inputs:
         path.open("rb").close()
         if path.resolve() not in seen:
             seen.add(path.resolve())
-            getattr(inputs, _kind(path)).append(path)
+            getattr(inputs, _buildable_kind(path)).append(path)
     return inputs
 
 
-def _kind(path: Path) -> str:
+def _kind(path: Path) -> str | None:
     if language_of(path):
         return "sources"
     suffix = path.suffix.lower()
     for kind, suffixes in _SUFFIXES.items():
         if suffix in suffixes:
             return kind
-    if suffix in _IMAGE_SUFFIXES:
+    return "image" if suffix in _IMAGE_SUFFIXES or _is_elf(path) else None
+
+
+def _is_elf(path: Path) -> bool:
+    """Cargo's firmware has no extension, and IAR's ends in .out."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def _buildable_kind(path: Path) -> str:
+    kind = _kind(path)
+    if kind == "image":
         raise BuildError(
             f"{path} is finished firmware, so nothing can be built from it or added to it; "
             "give it alone to `fwkit flash`"
         )
-    if suffix == ".ld":
+    if kind:
+        return kind
+    if path.suffix.lower() == ".ld":
         raise BuildError(f"{path}: give a linker script with --linker-script")
     raise BuildError(
         f"{path}: cannot tell what kind of input this is from its extension; fwkit builds "
         "artwork (.svg .svgz .scene), fonts (.ttf .otf .font), shaders (.comp .glsl .cl .spv), "
-        "code (.c .cpp .s) and objects (.o .syso .a .bc)"
+        "code (.c .cpp .s) and objects (.o .syso .a .bc), or flashes one .elf, .hex or .bin"
     )
