@@ -13,7 +13,7 @@ MAX_NESTING = 128
 MAX_SIDE_PIXELS = 16_384
 
 # All the shapes in clip paths, each time they are used. A long path counts as several.
-MAX_CLIP_SHAPES = 10_000
+MAX_CLIP_SHAPES = 5_000
 
 # All the text of one drawing.
 MAX_CHARACTERS = 50_000
@@ -22,7 +22,7 @@ MAX_CHARACTERS = 50_000
 MAX_DASHES = 100_000
 
 # The stops of all gradients, each time they are used.
-MAX_GRADIENT_STOPS = 250_000
+MAX_GRADIENT_STOPS = 100_000
 
 # All the images of one drawing: once as decoded, and again as stored, each time they are used.
 MAX_IMAGE_PIXELS = 25_000_000

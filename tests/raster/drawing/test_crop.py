@@ -33,7 +33,10 @@ def test_a_cropped_fill_is_the_same_inside_the_window_and_absent_outside():
             coverage(one, lambda builder: builder.fill(0xFF000000))
             for one in (outline, crop(outline, WINDOW))
         )
-        assert compare(whole.crop(WINDOW), cropped.crop(WINDOW), tolerance=40).pixels == 0
+        # A curve's pieces are flattened to other lines than the whole curve is.
+        difference = compare(whole.crop(WINDOW), cropped.crop(WINDOW))
+        assert difference.largest < 80
+        assert difference.mean < 0.6
         assert WINDOW.contains(Box(*(cropped.point(lambda v: v // 3).getbbox() or WINDOW)))
 
 

@@ -48,13 +48,13 @@ OVERSIZED = {
         lambda: _doubling(f'<path d="M0 0{"l1 1" * 10_000}"/>', 10),
         "16 MiB of path data",
     ),
-    "clips on clips": (_clips_on_clips, "10,000 shapes in clip paths"),
+    "clips on clips": (_clips_on_clips, "5,000 shapes in clip paths"),
     "entities": (_entities, "broken XML"),
     "dashes": (
         lambda: document('<path d="M0 9h99" stroke="red" stroke-dasharray="1e-5"/>'),
         "limit of 100,000 dashes",
     ),
-    "gradient stops": (_long_gradient_on_many_shapes, "limit of 250,000 gradient stops"),
+    "gradient stops": (_long_gradient_on_many_shapes, "limit of 100,000 gradient stops"),
     "text": (lambda: document(f"<text>{'a' * 60_000}</text>"), "limit of 50,000 characters"),
     "image": (
         lambda: document(f'<image href="{data_url(Image.new("1", (8000, 8000)))}"/>'),
