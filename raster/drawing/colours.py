@@ -8,7 +8,6 @@ from tinycss2 import color4
 Colour = tuple[int, int, int, int]
 
 BLACK: Colour = (0, 0, 0, 255)
-WHITE: Colour = (255, 255, 255, 255)
 TRANSPARENT: Colour = (0, 0, 0, 0)
 
 
