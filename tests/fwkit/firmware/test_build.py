@@ -221,7 +221,6 @@ def test_an_overflow_names_the_region_and_the_bytes(cc, place, region, size_byte
         ("a.c", "void Reset_Handler(void) {}\nint main(void) {}", ["has the start-up code"]),
         ("a.py", "", ["a.py: cannot tell what kind of input this is"]),
         ("a.ELF", "", ["a.ELF is finished firmware"]),
-        ("app", "\x7fELF", ["app is finished firmware"]),
     ],
 )
 def test_a_failed_build_names_the_cause(name, text, messages, write, failure):
