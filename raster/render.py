@@ -8,7 +8,7 @@ import numpy as np
 from fwkit.raster.errors import SceneError
 from fwkit.raster.pixels import MAX_TARGET_SIZE, PIXEL_TYPES, Pixels, parse_format
 from fwkit.raster.scene import Format, Scene
-from fwkit.raster.transform import Transform, fit
+from fwkit.raster.transform import MAX_EXPONENT, Transform, fit
 from fwkit.raster.twin.blend import narrow, premultiply
 from fwkit.raster.twin.flatten import SEGMENTS_SHAPE
 from fwkit.raster.twin.painter import Canvas
@@ -44,6 +44,11 @@ def render(
         raise SceneError(f"the background {background:#x} is not a colour of the form 0xAARRGGBB")
     if view is None:
         view = fit(scene.header.width, scene.header.height, (int(width), int(height)))
+    view = Transform(*map(int, view))
+    if not all(-(1 << 31) <= value < 1 << 31 for value in view) or (
+        max(abs(view.scale_exponent), abs(view.offset_exponent)) > MAX_EXPONENT
+    ):
+        raise SceneError(f"the view is out of range: {view}")
 
     canvas = Canvas(
         np.full((height, width), narrow(premultiply(background), pixel_format), np.uint32),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from fwkit.raster.scene import Feature, Scene
 
 MAX_WORKSPACE_BYTES = 65536
-WALK_BYTES = 1568 + 8 + 128  # with room to align it, and the cells
+WALK_BYTES = 1600 + 8 + 128  # with room to align it, and the cells
 LEVEL_BYTES = 208 + 256  # its state, and the least scratch memory
 SHADER_BYTES = 1424
 

@@ -50,39 +50,15 @@ void fwkit_fill_bytes(uint8_t *pixel, uint32_t count, uint32_t word)
     }
     fwkit_fill_halves(pixel, count >> 1, word);
 }
-#endif
 
-FWKIT_TEMPLATE int is_pattern(const uint8_t *byte, uint32_t word)
+const uint8_t *fwkit_pattern_end(const uint8_t *byte, const uint8_t *end, uint32_t word)
 {
-    return *byte == (uint8_t)(word >> 8 * ((uintptr_t)byte & 3));
-}
-
-FWKIT_NOINLINE const uint8_t *fwkit_pattern_end(const uint8_t *byte, const uint8_t *end,
-                                                uint32_t word)
-{
-    FWKIT_ROLLED
-    for (; ((uintptr_t)byte & 3) && byte < end; byte++) {
-        if (!is_pattern(byte, word)) {
-            return byte;
-        }
-    }
-    const fwkit_word *next = (const fwkit_word *)byte;
-    FWKIT_ROLLED
-    for (uint32_t blocks = (uint32_t)(end - byte) / 16; blocks; blocks--, next += 4) {
-        if ((next[0] ^ word) | (next[1] ^ word) | (next[2] ^ word) | (next[3] ^ word)) {
-            break;
-        }
-    }
-    FWKIT_ROLLED
-    for (byte = (const uint8_t *)next; end - byte >= 4 && *(const fwkit_word *)byte == word;) {
-        byte += 4;
-    }
-    FWKIT_ROLLED
-    while (byte < end && is_pattern(byte, word)) {
+    while (byte < end && *byte == (uint8_t)(word >> 8 * ((uintptr_t)byte & 3))) {
         byte++;
     }
     return byte;
 }
+#endif
 
 /* What lies under a long translucent span is mostly flat. Reading all of that and then filling it
  * takes fewer instructions, and lets external RAM read in bursts. */

@@ -205,7 +205,7 @@ FWKIT_TEMPLATE void fwkit_mix_span(uint8_t *pixel, uint32_t count, const fwkit_i
     }
 }
 
-/* The first byte that differs from memory filled with `word`, or `end`. */
+/* The first of one or more bytes that differs from memory filled with `word`, or `end`. */
 const uint8_t *fwkit_pattern_end(const uint8_t *byte, const uint8_t *end, uint32_t word);
 
 /* The first byte that differs from the one at `start`, or `end`. */

@@ -41,7 +41,8 @@ static void add_piece(const fwkit_cells *cells, int32_t row, int32_t xa, int32_t
     add(cells, row, last_x + 1, beyond_q17);
 }
 
-FWKIT_CALLED_FROM_ASSEMBLY void fwkit_add_long_line(fwkit_cells *cells, const fwkit_point *line)
+FWKIT_CALLED_FROM_ASSEMBLY FWKIT_COLD void fwkit_add_long_line(fwkit_cells *cells,
+                                                               const fwkit_point *line)
 {
     int32_t dx = line[1].x - line[0].x, dy = line[1].y - line[0].y;
     int32_t parts = fwkit_max(fwkit_abs(dx), fwkit_abs(dy)) / (FWKIT_LONG_LINE_Q8 - 1) + 1;
@@ -55,7 +56,7 @@ FWKIT_CALLED_FROM_ASSEMBLY void fwkit_add_long_line(fwkit_cells *cells, const fw
     }
 }
 
-static FWKIT_NOINLINE void add_line(fwkit_cells *cells, const fwkit_point *line)
+static FWKIT_COLD void add_line(fwkit_cells *cells, const fwkit_point *line)
 {
     int is_up = line[0].y > line[1].y;
     fwkit_point from = line[is_up], to = line[!is_up];

@@ -14,7 +14,7 @@
 #include "machine.h"
 
 #define FWKIT_SPARE_CELLS 2
-#define FWKIT_POLYLINE_POINTS 96
+#define FWKIT_POLYLINE_POINTS 100
 /* Segments smaller than this, near the tile, are safe in 32 bits. */
 #define FWKIT_NEAR_Q8 (1 << 21)
 /* Longer lines are cut up, so that a Q16 slope neither overflows nor drifts. */
@@ -32,6 +32,7 @@ struct fwkit_cells {
     int32_t stride;
     uint32_t is_marked;
     int32_t width_q8, height_q8;
+    int32_t cut_height_q8; /* the height again, or 0 if no line is long or passes top or bottom */
     /* Adds the lines from `first` to `last`, which are Q8 from the tile's corner. */
     void (*add_lines)(fwkit_cells *cells, const fwkit_point *first, const fwkit_point *last);
     fwkit_rect area;

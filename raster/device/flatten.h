@@ -8,9 +8,9 @@
 #define FWKIT_STRAIGHT_BEND_Q8 72
 #define FWKIT_BEND_PER_LINE_BITS 7
 #define FWKIT_BEND_PER_LINE_Q8 (1 << FWKIT_BEND_PER_LINE_BITS)
-/* Even measured across its chord, which can give a quarter more, this needs at most 36 lines. */
-#define FWKIT_MAX_BEND_Q8 (1 << 17)
-#define FWKIT_MAX_CURVE_LINES 36
+/* Even measured across its chord, which can give a twelfth more, this needs at most 48 lines. */
+#define FWKIT_MAX_BEND_Q8 (1 << 18)
+#define FWKIT_MAX_CURVE_LINES 48
 #define FWKIT_SIXTH_Q32 715827882
 
 /* With fewer points than this, there is room for a word of small segments and then a curve. */

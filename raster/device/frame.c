@@ -1,6 +1,5 @@
 /* The checks that every renderer's begin makes. */
-#include <fwkit/renderer.h>
-
+#include "geometry.h"
 #include "machine.h"
 
 static int is_aligned(const void *address, uint32_t size_bytes)
@@ -8,7 +7,7 @@ static int is_aligned(const void *address, uint32_t size_bytes)
     return ((uintptr_t)address & (size_bytes - 1)) == 0;
 }
 
-static fwkit_status check_header(const fwkit_scene *scene, uint32_t features)
+FWKIT_COLD fwkit_status fwkit_header_check(const fwkit_scene *scene, uint32_t features)
 {
     const fwkit_scene_header *header = (const fwkit_scene_header *)scene->data;
     if (!header || !is_aligned(header, 4)) {
@@ -81,5 +80,5 @@ FWKIT_COLD fwkit_status fwkit_frame_check(const fwkit_frame *frame, uint32_t fea
         (!frame->cache && frame->cache_bytes)) {
         return FWKIT_ERROR_ARGUMENT;
     }
-    return check_header(&frame->scene, features);
+    return fwkit_header_check(&frame->scene, features);
 }

@@ -167,13 +167,16 @@ static FWKIT_COLD int32_t cut_off(int64_t value)
 static FWKIT_COLD void far_bounds(const fwkit_matrix *matrix, const fwkit_bounds *bounds,
                                       fwkit_bounds *result)
 {
-    /* The sign of each factor says which corner gives the least, and which the most. */
-    const int32_t x[2] = {bounds->x0, bounds->x1}, y[2] = {bounds->y0, bounds->y1};
-    int xx = matrix->xx < 0, xy = matrix->xy < 0, yx = matrix->yx < 0, yy = matrix->yy < 0;
-    result->x0 = cut_off(fwkit_matrix_apply(matrix, x[xx], y[xy]).x);
-    result->y0 = cut_off(fwkit_matrix_apply(matrix, x[yx], y[yy]).y);
-    result->x1 = cut_off(fwkit_matrix_apply(matrix, x[!xx], y[!xy]).x);
-    result->y1 = cut_off(fwkit_matrix_apply(matrix, x[!yx], y[!yy]).y);
+    fwkit_bounds moved = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
+    FWKIT_ROLLED
+    for (int32_t corner = 0; corner < 4; corner++) {
+        fwkit_far_point point = fwkit_matrix_apply(matrix, corner & 1 ? bounds->x1 : bounds->x0,
+                                                   corner & 2 ? bounds->y1 : bounds->y0);
+        int32_t x = cut_off(point.x), y = cut_off(point.y);
+        moved = (fwkit_bounds){fwkit_min(moved.x0, x), fwkit_min(moved.y0, y),
+                               fwkit_max(moved.x1, x), fwkit_max(moved.y1, y)};
+    }
+    *result = moved;
 }
 
 /* Adds the least and the most of one term to a range. */

@@ -51,6 +51,9 @@ int64_t fwkit_shift(int64_t value, int32_t bits);
 /* Rounds down. The M4 has no 64-bit division, and this is far smaller than a C library's. */
 uint64_t fwkit_divide(uint64_t dividend, uint32_t divisor);
 
+/* The part of fwkit_frame_check that looks at the scene. */
+fwkit_status fwkit_header_check(const fwkit_scene *scene, uint32_t features);
+
 /* The font or scene that the embedded or external record at `record` stands for. */
 static inline const uint32_t *fwkit_resolve(const fwkit_scene *scene, const uint32_t *record)
 {

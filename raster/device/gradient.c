@@ -46,6 +46,16 @@ static void shade_linear(const fwkit_shader *shader, int32_t x, int32_t y, int32
 {
     const uint32_t *ramp = shader->ramp + 1, spread = shader->flags & FWKIT_SPREAD_MASK;
     int64_t position = fwkit_plane_at(&shader->u, x, y), per_x = shader->u.per_x;
+    if (!((position | (position + per_x * (count - 1))) >> 32)) {
+        /* The whole run is between the first stop and the last. */
+        uint32_t fraction = (uint32_t)position;
+        FWKIT_ROLLED
+        do {
+            *colours++ = ramp[fraction >> 24];
+            fraction += (uint32_t)per_x;
+        } while (--count);
+        return;
+    }
     FWKIT_ROLLED
     do {
         *colours++ = colour_at(ramp, spread, (int32_t)(position >> 32), (uint32_t)position >> 24);

@@ -4,14 +4,6 @@
 
 /* More than a flattened curve strays from the true one, which is what a hint describes. */
 #define MARGIN_Q8 96
-/* A smaller hole, or one in a smaller shape, costs more to go round than to paint. */
-#define MIN_HOLE_PIXELS 1024
-#define MIN_SHAPE_PIXELS 8192
-
-static int32_t pixels_in(const fwkit_rect *rect)
-{
-    return (rect->x1 - rect->x0) * (rect->y1 - rect->y0);
-}
 
 /* The whole pixels between two opposite sides of a rectangle, along x or along y. */
 static FWKIT_COLD void find_between(int32_t *first, int32_t *last, const fwkit_matrix *matrix,
@@ -34,10 +26,11 @@ static FWKIT_COLD void find_between(int32_t *first, int32_t *last, const fwkit_m
     *last = (to - MARGIN_Q8) >> 8;
 }
 
-void fwkit_holes_from_hint(fwkit_holes *holes, const uint32_t *hint,
-                           const fwkit_transform *to_pixels, const fwkit_rect *area)
+FWKIT_COLD void fwkit_holes_from_hint(fwkit_holes *holes, const uint32_t *hint,
+                                      const fwkit_transform *to_pixels, const fwkit_rect *area,
+                                      int32_t least_width)
 {
-    if (pixels_in(area) < MIN_SHAPE_PIXELS) {
+    if (area->x1 - area->x0 < least_width) {
         return;
     }
     fwkit_matrix matrix;
@@ -52,7 +45,7 @@ void fwkit_holes_from_hint(fwkit_holes *holes, const uint32_t *hint,
         fwkit_rect hole;
         find_between(&hole.x0, &hole.x1, &matrix, hidden, !is_turned, 0);
         find_between(&hole.y0, &hole.y1, &matrix, hidden, is_turned, 1);
-        if (fwkit_intersect(&hole, &hole, area) && pixels_in(&hole) >= MIN_HOLE_PIXELS) {
+        if (fwkit_intersect(&hole, &hole, area) && hole.x1 - hole.x0 >= least_width) {
             fwkit_rect *slot = holes->rects + holes->count++;
             FWKIT_ROLLED
             for (; slot > holes->rects && slot[-1].x0 > hole.x0; slot--) {

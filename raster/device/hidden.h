@@ -11,9 +11,10 @@ typedef struct fwkit_holes {
     fwkit_rect rects[FWKIT_MAX_HOLES]; /* from left to right */
 } fwkit_holes;
 
-/* Adds the pixels of `area` that a hint says are hidden, if they are worth going round. */
+/* Adds the pixels of `area` that a hint says are hidden, where they are wide enough. */
 void fwkit_holes_from_hint(fwkit_holes *holes, const uint32_t *hint,
-                           const fwkit_transform *to_pixels, const fwkit_rect *area);
+                           const fwkit_transform *to_pixels, const fwkit_rect *area,
+                           int32_t least_width);
 
 /* The first row below `y` at which a hole starts or ends, or `limit`. */
 int32_t fwkit_holes_next_row(const fwkit_holes *holes, int32_t y, int32_t limit);

@@ -24,7 +24,7 @@
 #define FWKIT_NAKED __attribute__((naked, noinline))
 #define FWKIT_IN_REGISTER __attribute__((unused))
 /* A function that assembly calls, which link-time optimisation cannot see. */
-#define FWKIT_CALLED_FROM_ASSEMBLY __attribute__((used, noinline))
+#define FWKIT_CALLED_FROM_ASSEMBLY __attribute__((used))
 #define FWKIT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Clang unrolls most loops for this core. Ours are short, and the flash accelerator holds 1 KiB. */

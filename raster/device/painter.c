@@ -48,12 +48,17 @@ static FWKIT_NOINLINE uint8_t *accumulate(fwkit_painter *painter, const fwkit_sh
     fwkit_cells *cells = &painter->cells;
     uint8_t *mask = start_tile(painter, tile, mask_bytes);
     cells->is_marked = 1;
+    cells->cut_height_q8 = cells->height_q8;
     if (FWKIT_HAS(STROKES) && shape->stroke) {
         cells->add_lines = fwkit_add_clipped_lines;
         fwkit_cells_start(cells);
         fwkit_stroke_edges(cells, shape->stroke, shape->path, shape->matrix);
         fwkit_cells_flush(cells);
         return mask;
+    }
+    if (tile->y0 == shape->area.y0 && tile->y1 == shape->area.y1 &&
+        ((shape->area.x1 - shape->area.x0) | (tile->y1 - tile->y0)) < FWKIT_LONG_LINE_Q8 / 256) {
+        cells->cut_height_q8 = 0;
     }
     int is_cut = tile->x0 != shape->area.x0 || tile->x1 != shape->area.x1;
     cells->add_lines = is_cut ? fwkit_add_clipped_lines : fwkit_add_marked_lines;
@@ -104,15 +109,39 @@ static FWKIT_NOINLINE void paint_through_mask(fwkit_painter *painter, const fwki
     fwkit_fill_words(mask, (width * (uint32_t)(covered.y1 - covered.y0) + 3) >> 2, 0);
 }
 
-int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape)
+/* Takes away the coverage of all cells outside `visible`, and makes that their area. */
+static FWKIT_COLD void crop(fwkit_cells *cells, const fwkit_rect *visible)
 {
-    const fwkit_rect *area = &shape->area, *limits = &painter->surface.area;
+    const int32_t stride = cells->stride, top = visible->y0 - cells->area.y0;
+    const int32_t left = visible->x0 - cells->area.x0, right = visible->x1 - cells->area.x0;
+    fwkit_word *first = cells->words + top * stride;
+    fwkit_word *end = first + (visible->y1 - visible->y0) * stride;
+    fwkit_fill_words((uint8_t *)cells->words, (uint32_t)(first - cells->words), 0);
+    fwkit_fill_words((uint8_t *)end, (uint32_t)(cells->marks - end), 0);
+    FWKIT_ROLLED
+    for (int32_t x = 0; x < stride - 1; x++) {
+        int32_t nearest = fwkit_min(fwkit_max(x, left), right);
+        FWKIT_ROLLED
+        for (fwkit_word *row = first; x != nearest && row < end; row += stride) {
+            row[nearest] += row[x];
+            row[x] = 0;
+        }
+    }
+    cells->words = first + left;
+    cells->marks = end;
+    cells->area = *visible;
+}
+
+int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape,
+                         const fwkit_rect *visible)
+{
+    const fwkit_rect *area = &shape->area;
     fwkit_cells *cells = &painter->cells;
+    fwkit_word *words = cells->words;
     int32_t width = area->x1 - area->x0, rows = area->y1 - area->y0;
-    if (width > MAX_UNMARKED_SIDE || rows > MAX_UNMARKED_SIDE || area->x0 < limits->x0 ||
-        area->y0 < limits->y0 || area->x1 > limits->x1 || area->y1 > limits->y1 ||
+    if (width > MAX_UNMARKED_SIDE || rows > MAX_UNMARKED_SIDE ||
         (width + FWKIT_SPARE_CELLS + 2) * rows >= painter->scratch_words ||
-        (HAS_SHADERS && painter->shader)) {
+        (HAS_SHADERS && painter->shader) || !fwkit_sweeps_unmarked(&painter->surface, &painter->ink)) {
         return 0;
     }
     start_tile(painter, area, 0);
@@ -122,7 +151,11 @@ int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape)
     if (shape->is_even_odd) {
         fwkit_fold_even_odd(cells);
     }
+    if (FWKIT_UNLIKELY(visible->x1 - visible->x0 + visible->y1 - visible->y0 != width + rows)) {
+        crop(cells, visible);
+    }
     fwkit_sweep_as(cells, &painter->surface, &painter->ink, 0);
+    cells->words = words;
     return 1;
 }
 
@@ -182,7 +215,7 @@ void fwkit_paint_path(fwkit_painter *painter, const fwkit_path_record *path,
     fwkit_rect rest;
     fwkit_shape_from_fill(&shape, path, matrix, 0);
     if (fwkit_intersect(&rest, &shape.area, &painter->surface.area) &&
-        !fwkit_paint_if_small(painter, &shape)) {
+        !fwkit_paint_if_small(painter, &shape, &rest)) {
         while (rest.y0 < rest.y1) {
             rest.y0 = fwkit_paint_strip(painter, &shape, &rest);
         }

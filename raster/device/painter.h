@@ -53,8 +53,9 @@ void fwkit_shape_from_stroke(fwkit_shape *shape, const fwkit_stroke_record *stro
 /* Looks for straight rows in a fill. Worth it for the rectangles and cards of a user interface. */
 void fwkit_find_straight_rows(fwkit_shape *shape);
 
-/* Paints a fill that touches the surface, and returns true, if it is small and wholly inside. */
-int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape);
+/* Paints the `visible` part of a fill's area, and returns true, if the whole of it is small. */
+int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape,
+                         const fwkit_rect *visible);
 
 /* Paints some rows from the top of `rect`, which is within the shape's area and the surface.
  * Returns the row after them. */

@@ -8,7 +8,7 @@
 #include "walk.h"
 
 /* The same on every machine, so that the host can state them (raster/workspace.py). */
-#define WALK_BYTES 1568u
+#define WALK_BYTES 1600u
 #define LEVEL_BYTES 208u
 #define SHADER_BYTES 1424u
 #define ALIGNMENT_BYTES 8u
@@ -59,18 +59,15 @@ static uint32_t least_bytes(const fwkit_scene_header *header)
 
 static uint32_t workspace_size(const fwkit_renderer *self, const fwkit_frame *frame)
 {
-    fwkit_frame_layout layout;
-    fwkit_frame probe = {frame->scene, NULL, 0, 0, frame->target, NULL, 0, NULL, 0};
-    probe.target.pixels = &layout; /* the caller may ask before it has any */
-    if (fwkit_frame_check(&probe, self->features, &layout) != FWKIT_OK) {
+    const fwkit_target *target = &frame->target;
+    const fwkit_scene_header *header = header_of(frame->scene.data);
+    if (fwkit_header_check(&frame->scene, self->features) != FWKIT_OK) {
         return 0;
     }
-    const fwkit_scene_header *header = header_of(frame->scene.data);
-    int32_t rows = layout.area.y1 - layout.area.y0;
-    rows = frame->target.flush ? fwkit_min(rows, frame->target.band_rows) : rows;
-    int32_t cells = (layout.area.x1 - layout.area.x0 + FWKIT_SPARE_CELLS) * rows;
+    int32_t rows = target->flush ? fwkit_min(target->height, target->band_rows) : target->height;
+    uint32_t cells = ((uint32_t)target->width + FWKIT_SPARE_CELLS) * (uint32_t)rows;
     /* A cell takes under 6 bytes, and a layer leaves half for what is inside it. */
-    uint32_t bytes = (uint32_t)fwkit_min(cells, FWKIT_RASTER_WORKSPACE_BYTES) * 6;
+    uint32_t bytes = (cells < FWKIT_RASTER_WORKSPACE_BYTES ? cells : FWKIT_RASTER_WORKSPACE_BYTES) * 6;
     bytes = least_bytes(header) + bytes * (2 * header->depth + 1);
     return bytes < FWKIT_RASTER_WORKSPACE_BYTES ? bytes : FWKIT_RASTER_WORKSPACE_BYTES;
 }
@@ -186,6 +183,13 @@ FWKIT_TEMPLATE int use_paint(fwkit_walk *walk, const fwkit_draw_record *draw)
     return painter->ink.alpha != 0;
 }
 
+/* Going round a hole costs about as much in each row as storing 256 bytes, or mixing 16 pixels. */
+static FWKIT_NOINLINE void find_holes(fwkit_walk *walk, const uint32_t *hint, int is_plain)
+{
+    int32_t least_width = is_plain ? 64 << walk->painter.surface.format : 16;
+    fwkit_holes_from_hint(&walk->holes, hint, &walk->level->to_pixels, &walk->rest, least_width);
+}
+
 /* Paints rows from the top of what is left, around the holes. Returns the row after them. */
 static FWKIT_NOINLINE int32_t paint_pieces(fwkit_walk *walk)
 {
@@ -236,13 +240,13 @@ FWKIT_TEMPLATE int32_t start_drawing(fwkit_walk *walk, const fwkit_frame *frame,
                         frame->cache_bytes);
         return (area.x1 - area.x0) * (area.y1 - area.y0);
     }
-    if (kind == FWKIT_RECORD_FILL && fwkit_paint_if_small(&walk->painter, &walk->shape)) {
+    if (kind == FWKIT_RECORD_FILL && fwkit_paint_if_small(&walk->painter, &walk->shape, &area)) {
         return WORK_PER_SMALL_SHAPE;
     }
     walk->rest = area;
     walk->holes.count = 0;
     if (FWKIT_UNLIKELY(walk->hint && walk->hint + FWKIT_TAG_WORDS(*walk->hint) == record)) {
-        fwkit_holes_from_hint(&walk->holes, walk->hint, &walk->level->to_pixels, &walk->rest);
+        find_holes(walk, walk->hint, !walk->painter.shader && walk->painter.ink.alpha == 256);
     }
     if (kind == FWKIT_RECORD_FILL && area.y1 - area.y0 >= MIN_STRAIGHT_SHAPE_ROWS) {
         fwkit_find_straight_rows(&walk->shape);
@@ -310,7 +314,7 @@ static FWKIT_NOINLINE void start_band(fwkit_walk *walk, const fwkit_frame *frame
         walk->rest.y1 = top;
     } else if (level->next < level->end &&
                FWKIT_TAG_KIND(*level->next) == FWKIT_RECORD_HIDDEN_BACKGROUND) {
-        fwkit_holes_from_hint(&walk->holes, level->next, &level->to_pixels, &walk->rest);
+        find_holes(walk, level->next, 1);
     }
 }
 

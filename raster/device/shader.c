@@ -89,6 +89,24 @@ FWKIT_TEMPLATE void composite(uint8_t *pixel, const uint32_t *colours, int32_t c
     }
 }
 
+/* Opaque colours that cover their pixels need only be narrowed. */
+static FWKIT_NOINLINE void narrow_run(fwkit_half *pixel, const uint32_t *colours, int32_t count)
+{
+    FWKIT_ROLLED
+    do {
+        *pixel++ = (uint16_t)fwkit_narrow(*colours++, FWKIT_NO_DITHER);
+    } while (--count);
+}
+
+static FWKIT_NOINLINE void dither_run(fwkit_half *pixel, const uint32_t *colours, int32_t count,
+                                      uint32_t thresholds)
+{
+    FWKIT_ROLLED
+    do {
+        *pixel++ = (uint16_t)fwkit_narrow(*colours++, next_threshold(&thresholds));
+    } while (--count);
+}
+
 /* Repeats the four pixels at `pixel` until there are `count`. */
 static void repeat_pattern(fwkit_half *pixel, int32_t count)
 {
@@ -171,7 +189,13 @@ static FWKIT_NOINLINE void shade_run(const fwkit_surface *surface, fwkit_shader 
     for (; count > 0; count -= FWKIT_SHADED_PIXELS, x += FWKIT_SHADED_PIXELS) {
         int32_t part = fwkit_min(count, FWKIT_SHADED_PIXELS);
         shader->shade(shader, x, y, part, shader->colours);
-        composite_run(pixel, shader->colours, part, coverage, thresholds, format);
+        if (coverage || !shader->is_opaque || format != FWKIT_FORMAT_RGB565) {
+            composite_run(pixel, shader->colours, part, coverage, thresholds, format);
+        } else if (is_dithered) {
+            dither_run((fwkit_half *)pixel, shader->colours, part, thresholds);
+        } else {
+            narrow_run((fwkit_half *)pixel, shader->colours, part);
+        }
         pixel += (uint32_t)part * fwkit_pixel_bytes(format);
         coverage = coverage ? coverage + part : NULL;
     }

@@ -70,7 +70,7 @@ static int has_line(uint32_t verbs)
     return ((differences - 0x11111111u) & ~differences & 0x88888888u) != 0;
 }
 
-void fwkit_find_straight_rows(fwkit_shape *shape)
+FWKIT_COLD void fwkit_find_straight_rows(fwkit_shape *shape)
 {
     const fwkit_path_record *path = shape->path;
     if (shape->matrix->xy || shape->matrix->yx ||

@@ -12,8 +12,9 @@ FWKIT_TEMPLATE uint32_t add_cell(uint32_t sum, uint32_t cell)
 void fwkit_sweep_rows(const fwkit_cells *cells, uint8_t *row, uint32_t stride_bytes,
                       const fwkit_ink *ink, uint32_t format)
 {
-    const uint32_t width = (uint32_t)cells->width_q8 >> 8, step = fwkit_pixel_bytes(format);
-    for (int32_t y = 0; y < cells->height_q8 >> 8; y++) {
+    const uint32_t width = (uint32_t)(cells->area.x1 - cells->area.x0);
+    const uint32_t step = fwkit_pixel_bytes(format);
+    for (int32_t y = 0; y < cells->area.y1 - cells->area.y0; y++) {
         fwkit_word *cell = cells->words + y * cells->stride;
         uint32_t sum = 512; /* half a step, so that coverage rounds to nearest */
         for (uint32_t x = 0, count; x < width; x += count) {

@@ -21,6 +21,12 @@ void fwkit_sweep_rows(const fwkit_cells *cells, uint8_t *row, uint32_t stride_by
                       const fwkit_ink *ink, uint32_t format);
 #endif
 
+/* Translucent ink on A8 is too rare to be worth a second loop. */
+FWKIT_TEMPLATE int fwkit_sweeps_unmarked(const fwkit_surface *surface, const fwkit_ink *ink)
+{
+    return ink->alpha == 256 || surface->format != FWKIT_FORMAT_A8;
+}
+
 /* The sweep itself, which is all that cells without marks need. */
 FWKIT_TEMPLATE void fwkit_sweep_as(const fwkit_cells *cells, const fwkit_surface *surface,
                                    const fwkit_ink *ink, int is_marked)

@@ -59,17 +59,17 @@ fwkit_flatten(FWKIT_IN_REGISTER fwkit_cells *cells, FWKIT_IN_REGISTER fwkit_poin
 {
     __asm__(REGISTERS
             "    push    {r0, r2, r4-r11, lr}\n"
-            "    cmp     r2, #2\n"
+            "    add     lr, pen, r2, lsl #3\n"
+            "    mov     r12, r2\n"
             "    ldm     pen, {r2-r7}\n"
-            "    beq     .Lquad%=\n"
-            "    ldrd    r8, r9, [pen, #24]\n"
+            "    ldm     lr, {r8, r9}\n"
             "    ldr     r0, [r0, %[height]]\n"
             "    cmp     r3, r0\n"
-            "    blo     .Lcubic%=\n"
+            "    blo     .Lcurve%=\n"
             "    bge     .Lbelow%=\n"
             "    and     r0, r5, r7\n"
             "    tst     r0, r9\n"
-            "    bpl     .Lcubic%=\n"
+            "    bpl     .Lcurve%=\n"
             ".Lchord%=:\n"
             "    strd    r8, r9, [pen, #8]!\n"
             ".Lreturn%=:\n"
@@ -82,7 +82,9 @@ fwkit_flatten(FWKIT_IN_REGISTER fwkit_cells *cells, FWKIT_IN_REGISTER fwkit_poin
             "    cmpge   r9, r0\n"
             "    bge     .Lchord%=\n"
 
-            ".Lcubic%=:\n"
+            ".Lcurve%=:\n"
+            "    cmp     r12, #2\n"
+            "    beq     .Lquad%=\n"
             DIFFERENCES("x", "r8") DIFFERENCES("y", "r9")
             MAGNITUDE("bend", "cube_x") MAGNITUDE("r0", "cube_y")
             "    add     bend, r0\n"
@@ -155,8 +157,6 @@ fwkit_flatten(FWKIT_IN_REGISTER fwkit_cells *cells, FWKIT_IN_REGISTER fwkit_poin
             "    b.w     fwkit_flush_points\n"
 
             ".Lquad%=:\n"
-            "    mov     r8, r6\n"
-            "    mov     r9, r7\n"
             "    add     cube_x, r2, r6\n"
             "    sub     cube_x, cube_x, r4, lsl #1\n"
             "    add     cube_y, r3, r7\n"

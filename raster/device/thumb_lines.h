@@ -2,7 +2,7 @@
  *
  * It follows add_line and add_piece in cells.c. A piece runs from `xa` to `xb` in the row of cells
  * at `row`; `rest` is the height of the line below it. The stack holds the next point, the last
- * point, the first cell, the tile's height, the line's last x, a spare word, and the cells.
+ * point, the first cell, the height at which to cut, the line's last x, a spare word, and the cells.
  */
 
 #define REGISTERS                                                                                  \
@@ -137,12 +137,14 @@ FWKIT_NAKED void ADD_LINES(FWKIT_IN_REGISTER fwkit_cells *cells,
             ".Ldown%=:\n"
 #if IS_MARKED
             "    ldrd    row, second, [sp, #8]\n"
-            "    adds    cell, top, height\n"
-            "    cmp     cell, second\n"
-            "    bhi     .Lclip%=\n"
             "    asrs    cell, top, #8\n"
+            "    cbz     second, 7f\n"
             "    bmi     .Lclip%=\n"
+            "    adds    first, top, height\n"
+            "    cmp     first, second\n"
+            "    bhi     .Lclip%=\n"
             CHECK_LENGTH
+            "7:\n"
             "    mla     row, cell, stride, row\n"
 #else
             "    lsrs    cell, top, #8\n"
@@ -282,7 +284,8 @@ FWKIT_NAKED void ADD_LINES(FWKIT_IN_REGISTER fwkit_cells *cells,
             "    b       .Lnext%=\n"
 #endif
             :
-            : [height] "i"(offsetof(fwkit_cells, height_q8)), [long_line] "i"(FWKIT_LONG_LINE_Q8));
+            : [height] "i"(offsetof(fwkit_cells, cut_height_q8)),
+              [long_line] "i"(FWKIT_LONG_LINE_Q8));
 }
 
 #undef ADD_LINES

@@ -1,5 +1,5 @@
-/* blend.h's fills in Thumb-2. Compilers do not make multi-word stores of one value, and those are
- * most of a frame's pixels. For the sweep's sake, these keep r2 and r12 as they were. */
+/* blend.h's fills and search in Thumb-2. Compilers do not make multi-word stores of one value, and
+ * those are most of a frame's pixels. For the sweep's sake, the fills keep r2 and r12. */
 #include "blend.h"
 
 #if FWKIT_USE_DSP
@@ -79,6 +79,49 @@ FWKIT_NAKED void fwkit_fill_bytes(FWKIT_IN_REGISTER uint8_t *pixel, FWKIT_IN_REG
             "    strbcs r2, [r0, r1, lsl #1]\n"
             "    b.w   fwkit_fill_halves\n"
             "2:  bx    lr\n");
+}
+
+/* r0 byte, r1 end, r2 word. It reads whole words, and leaves out the bytes before and after. */
+FWKIT_NAKED const uint8_t *fwkit_pattern_end(FWKIT_IN_REGISTER const uint8_t *byte,
+                                             FWKIT_IN_REGISTER const uint8_t *end,
+                                             FWKIT_IN_REGISTER uint32_t word)
+{
+    __asm__("    push  {r4-r6, lr}\n"
+            "    and   r4, r0, #3\n"
+            "    subs  r0, r4\n"
+            "    lsls  r4, #3\n"
+            "    ldm   r0!, {r3}\n"
+            "    eors  r3, r2\n"
+            "    lsrs  r3, r4\n"
+            "    lsls  r3, r4\n"
+            "    bne   4f\n"
+            "    sub   lr, r1, #16\n"
+            "    cmp   r0, lr\n"
+            "    bhi   3f\n"
+            "1:  ldm   r0!, {r3-r6}\n"
+            "    cmp   r3, r2\n"
+            "    ittt  eq\n"
+            "    cmpeq r4, r2\n"
+            "    cmpeq r5, r2\n"
+            "    cmpeq r6, r2\n"
+            "    bne   2f\n"
+            "    cmp   r0, lr\n"
+            "    bls   1b\n"
+            "    adds  r0, #16\n"
+            "2:  subs  r0, #16\n"
+            "3:  cmp   r0, r1\n"
+            "    bhs   5f\n"
+            "    ldm   r0!, {r3}\n"
+            "    eors  r3, r2\n"
+            "    beq   3b\n"
+            "4:  rbit  r3, r3\n"
+            "    clz   r3, r3\n"
+            "    subs  r0, #4\n"
+            "    add   r0, r0, r3, lsr #3\n"
+            "    cmp   r0, r1\n"
+            "5:  it    hi\n"
+            "    movhi r0, r1\n"
+            "    pop   {r4-r6, pc}\n");
 }
 
 #endif

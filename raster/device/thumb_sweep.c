@@ -42,7 +42,7 @@ const fwkit_sweeper fwkit_sweepers[3][2][2] = {
      {sweep_unmarked_argb8888_opaque, sweep_marked_argb8888_opaque}},
     {{sweep_unmarked_rgb565, sweep_marked_rgb565},
      {sweep_unmarked_rgb565_opaque, sweep_marked_rgb565_opaque}},
-    {{sweep_unmarked_a8, sweep_marked_a8}, {sweep_unmarked_a8_opaque, sweep_marked_a8_opaque}},
+    {{NULL, sweep_marked_a8}, {sweep_unmarked_a8_opaque, sweep_marked_a8_opaque}},
 };
 
 #endif

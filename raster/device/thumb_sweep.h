@@ -18,50 +18,52 @@
     [format] "i"(FORMAT), [bytes] "i"(4 >> FORMAT), [empty] "i"(256 << 10),                        \
         [alpha] "i"(offsetof(fwkit_ink, alpha)), [word] "i"(offsetof(fwkit_ink, word))
 
+/* SLOPES splits the pixel in `value` into lanes, and takes the ink's from them. MIX then makes the
+ * new pixel in `value`, and spoils `rest`. */
 #if FORMAT == FWKIT_FORMAT_ARGB8888
 #define CELL_AS_PIXEL "cell"
-#define STORE "str"
+#define SIZE ""
 #define FILL "fwkit_fill_words"
 #define MIX_SPAN "fwkit_mix_span_argb8888"
-#define MIX                                                                                        \
-    "    ldr     value, [pixel]\n"                                                                 \
+#define SLOPES(even, odd)                                                                          \
     "    uxtb16  spare, value\n"                                                                   \
     "    uxtb16  value, value, ror #8\n"                                                           \
-    "    sub     spare, low\n"                                                                     \
-    "    sub     value, high\n"                                                                    \
-    "    mla     spare, spare, rest, low_base\n"                                                   \
-    "    mla     value, value, rest, high_base\n"                                                  \
+    "    sub     " even ", spare, low\n"                                                           \
+    "    sub     " odd ", value, high\n"
+#define MIX(even, odd)                                                                             \
+    "    mla     value, " odd ", rest, high_base\n"                                                \
+    "    mla     rest, " even ", rest, low_base\n"                                                 \
     "    and     value, #0xFF00FF00\n"                                                             \
-    "    uxtab16 value, value, spare, ror #8\n"
+    "    uxtab16 value, value, rest, ror #8\n"
 #elif FORMAT == FWKIT_FORMAT_RGB565
 #define CELL_AS_PIXEL "cell, lsr #1"
-#define STORE "strh"
+#define SIZE "h"
 #define FILL "fwkit_fill_halves"
 #define MIX_SPAN "fwkit_mix_span_rgb565"
-#define MIX                                                                                        \
-    "    ldrh    value, [pixel]\n"                                                                 \
+#define SLOPES(even, odd)                                                                          \
     "    orr     spare, value, value, lsl #5\n"                                                    \
     "    and     spare, #0x001F001F\n"                                                             \
-    "    and     value, #0x07E0\n"                                                                 \
-    "    sub     spare, low\n"                                                                     \
-    "    rsb     value, high, value, lsr #5\n"                                                     \
-    "    mla     spare, spare, rest, low_base\n"                                                   \
-    "    mla     value, value, rest, high_base\n"                                                  \
-    "    uxtb16  spare, spare, ror #8\n"                                                           \
+    "    ubfx    value, value, #5, #6\n"                                                           \
+    "    sub     " even ", spare, low\n"                                                           \
+    "    sub     " odd ", value, high\n"
+#define MIX(even, odd)                                                                             \
+    "    mla     value, " odd ", rest, high_base\n"                                                \
+    "    mla     rest, " even ", rest, low_base\n"                                                 \
+    "    uxtb16  rest, rest, ror #8\n"                                                             \
     "    ubfx    value, value, #8, #6\n"                                                           \
-    "    orr     value, spare, value, lsl #5\n"                                                    \
-    "    orr     value, value, spare, lsr #5\n"
+    "    orr     value, rest, value, lsl #5\n"                                                     \
+    "    orr     value, value, rest, lsr #5\n"
 #else
 #define CELL_AS_PIXEL "cell, lsr #2"
-#define STORE "strb"
+#define SIZE "b"
 #define FILL "fwkit_fill_bytes"
 #define MIX_SPAN "fwkit_mix_span_a8"
-#define MIX                                                                                        \
-    "    ldrb    value, [pixel]\n"                                                                 \
-    "    sub     value, low\n"                                                                     \
-    "    mla     value, value, rest, low_base\n"                                                   \
-    "    lsrs    value, #8\n"
+#define SLOPES(even, odd) "    sub     " odd ", value, low\n"
+#define MIX(even, odd) "    mla     value, " odd ", rest, low_base\n    lsrs    value, #8\n"
 #endif
+
+#define LOAD "    ldr" SIZE "    value, [pixel]\n"
+#define STORE(source) "    str" SIZE "    " source ", [pixel], %[bytes]\n"
 
 /* Translucent ink keeps its alpha in `word`, and takes it into `rest`. */
 #if IS_OPAQUE
@@ -80,7 +82,7 @@
 /* r0 cells, r1 the first pixel, r2 the stride, r3 the ink. Leaves the marks in r6. */
 #define ENTER                                                                                      \
     REGISTERS                                                                                      \
-    "    push    {r4-r11, lr}\n"                                                                   \
+    "    push    {r3-r11, lr}\n"                                                                   \
     "    ldm     r0, {r5, r6, r8}\n" /* words, marks, stride */                                    \
     "    lsl     r4, r8, #2\n"                                                                     \
     "    sub     r2, r2, r8, lsl #2 - %c[format]\n"                                                \
@@ -100,18 +102,23 @@
     "    negs    sign, sign\n"                                                                     \
     "    b       .Ltest%=\n"
 
-/* Steps `spare`, the end of the row, and a delta, until the row holds `cell`. */
-#define NEXT_ROWS(delta)                                                                           \
-    "    ldr     rest, [sp, #16]\n"                                                                \
-    "    cmp     cell, rest\n"                                                                     \
+/* Steps the end of the row, and the delta, until the row holds `cell`. */
+#define NEXT_ROWS(end, delta, scratch)                                                             \
+    "    ldr     pixel, [sp, #16]\n"                                                               \
+    "    cmp     cell, pixel\n"                                                                    \
     "    bhs     .Ldone%=\n"                                                                       \
-    "    ldrd    rest, pixel, [sp, #8]\n"                                                          \
-    "1:  add     spare, pixel\n"                                                                   \
-    "    add     " delta ", rest\n"                                                                \
-    "    cmp     cell, spare\n"                                                                    \
+    "    ldrd    " scratch ", pixel, [sp, #8]\n"                                                   \
+    "1:  add     " end ", pixel\n"                                                                 \
+    "    add     " delta ", " scratch "\n"                                                         \
+    "    cmp     cell, " end "\n"                                                                  \
     "    bhs     1b\n"
 
-/* Goes cell by cell while there is coverage, and otherwise looks for a cell that is not zero. */
+#if IS_OPAQUE || FORMAT != FWKIT_FORMAT_A8
+/* Goes cell by cell while there is coverage, and otherwise looks for a cell that is not zero.
+ *
+ * What lies under a small shape is mostly flat. So `low` and `high` hold the slopes for the pixel
+ * in `spare`, which to begin with is the ink itself. */
+#define REMEMBERS (FORMAT != FWKIT_FORMAT_A8)
 static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cells *cells,
                                               FWKIT_IN_REGISTER uint8_t *row,
                                               FWKIT_IN_REGISTER uint32_t stride_bytes,
@@ -121,17 +128,37 @@ static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cell
             "    mov     sign, #-1\n"
             "    str     sign, [r6]\n" /* stops the search after the last cell */
             START_SUM
+#if REMEMBERS
+            "    ldr" SIZE "    spare, [r3, %[word]]\n"
+            "    mov     low, #0\n"
+            "    mov     high, #0\n"
+#endif
             "    b       .Lsearch%=\n"
+#if REMEMBERS
+            ".Lslopes%=:\n"
+            "    ldr     spare, [sp, #20]\n"
+            "    ldm     spare, {low, high}\n"
+            SLOPES("low", "high")
+            "    ldr" SIZE "    spare, [pixel]\n"
+            "    b       .Lsloped%=\n"
+#endif
 #if IS_OPAQUE
             ".Lfull%=:\n"
-            "    " STORE " word, [pixel], %[bytes]\n"
+            STORE("word")
             "    b       .Lnext%=\n"
 #else
             ".Lfull%=:\n"
             "    movs    rest, #0\n"
 #endif
-            ".Lmix%=:\n" FADE MIX
-            "    " STORE " value, [pixel], %[bytes]\n"
+            ".Lmix%=:\n" FADE LOAD
+#if REMEMBERS
+            "    cmp     value, spare\n"
+            "    bne     .Lslopes%=\n"
+            ".Lsloped%=:\n" MIX("low", "high")
+#else
+            SLOPES("spare", "value") MIX("spare", "value")
+#endif
+            STORE("value")
             ".Lnext%=:\n"
             "    ldr     value, [cell]\n"
             ".Ladd%=:\n"
@@ -153,22 +180,23 @@ static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cell
             "    .endr\n"
             "    b       2b\n"
             ".Lfound%=:\n"
-            "    ldr     spare, [sp]\n"
+            "    ldr     rest, [sp]\n"
             "    add     pixel, delta, " CELL_AS_PIXEL "\n"
-            "    cmp     cell, spare\n"
+            "    cmp     cell, rest\n"
             "    blo     .Ladd%=\n"
-            NEXT_ROWS("delta")
-            "    str     spare, [sp]\n"
+            NEXT_ROWS("rest", "delta", "value")
+            "    str     rest, [sp]\n"
             "    add     pixel, delta, " CELL_AS_PIXEL "\n"
-            "    b       .Ladd%=\n"
+            "    b       .Lnext%=\n"
             MIRROR
             ".Ldone%=:\n"
             "    str     zero, [cell]\n"
-            "    add     sp, #20\n"
+            "    add     sp, #24\n"
             "    pop     {r4-r11, pc}\n"
             :
             : CONSTANTS);
 }
+#endif
 
 /* Moves `cell` on to the first marked cell. Marks go by address, so `marks` is biased. */
 #define FIND_MARK                                                                                  \
@@ -201,7 +229,7 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
                                             FWKIT_IN_REGISTER uint32_t stride_bytes,
                                             FWKIT_IN_REGISTER const fwkit_ink *ink)
 {
-    __asm__("    push    {r2, r3}\n" ENTER
+    __asm__(ENTER
             "    mov     sign, #-2\n"
             "    lsrs    value, cell, #7\n"
             "    sub     marks, r6, value, lsl #2\n"
@@ -210,7 +238,7 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
             MIRROR
 #if IS_OPAQUE
             ".Lfull%=:\n"
-            "    " STORE " word, [pixel], %[bytes]\n"
+            STORE("word")
             CONTINUE_RUN
 #endif
             ".Lspan%=:\n"
@@ -243,8 +271,8 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
             "    ble     .Lfull%=\n"
             "    cmp     rest, #255\n"
             "    bhs     .Lempty%=\n"
-            ".Lmix%=:\n" FADE MIX
-            "    " STORE " value, [pixel], %[bytes]\n"
+            ".Lmix%=:\n" FADE LOAD SLOPES("spare", "value") MIX("spare", "value")
+            STORE("value")
             CONTINUE_RUN
             "    b       .Lspan%=\n"
 #if !IS_OPAQUE
@@ -263,25 +291,23 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
             "    add     pixel, value, " CELL_AS_PIXEL "\n"
             "    cmp     cell, spare\n"
             "    blo     .Lstart%=\n"
-            NEXT_ROWS("value")
+            NEXT_ROWS("spare", "value", "rest")
             "    strd    spare, value, [sp]\n"
             "    add     pixel, value, " CELL_AS_PIXEL "\n"
             "    b       .Lstart%=\n"
             ".Lmix_span%=:\n" FADE
-            "    push    {r2, r12}\n"
-            "    ldr     r2, [sp, #68]\n"
+            "    push    {r2, r3, r12}\n" /* three, to keep the stack aligned */
+            "    ldr     r2, [sp, #32]\n"
             "    mov     r3, rest\n"
             "    bl      " MIX_SPAN "\n"
-            "    pop     {r2, r12}\n"
+            "    pop     {r2, r3, r12}\n"
             "    ldr     pixel, [sp, #4]\n"
             "    add     pixel, pixel, " CELL_AS_PIXEL "\n"
             "    cmp     pixel, #0\n" /* clears the overflow flag, which ASRS leaves for BLE */
             "    b       .Lresume%=\n"
             ".Ldone%=:\n"
-            "    add     sp, #20\n"
-            "    pop     {r4-r11, lr}\n"
-            "    add     sp, #8\n"
-            "    bx      lr\n"
+            "    add     sp, #24\n"
+            "    pop     {r4-r11, pc}\n"
             :
             : CONSTANTS);
 }
@@ -290,9 +316,10 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
 #undef FORMAT
 #undef IS_OPAQUE
 #undef CELL_AS_PIXEL
-#undef STORE
+#undef SIZE
 #undef FILL
 #undef MIX_SPAN
+#undef SLOPES
 #undef MIX
 #undef LOAD_WORD
 #undef FADE

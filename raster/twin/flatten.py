@@ -23,7 +23,7 @@ from fwkit.raster.twin.jit import inner
 # A curve's bend is half its second derivative, and n lines stray from it by bend / (4 n**2).
 STRAIGHT_BEND_Q8 = 72
 BEND_PER_LINE_Q8 = 128
-MAX_BEND_Q8 = 1 << 17
+MAX_BEND_Q8 = 1 << 18
 # The device can draw smaller segments than this in 32 bits.
 NEAR_Q8 = 1 << 21
 SIXTH_Q32 = (1 << 32) // 6
