@@ -181,7 +181,9 @@ def print_changes(runner: Runner, scenes: dict[str, Scene], plain: dict[str, Cou
         row(name, *(f"{c.instructions / plain[name].instructions - 1:+.0%}" for c in counts))
 
 
-def print_code_sizes() -> None:
+def code_sizes() -> dict[str, int]:
+    """What the rasteriser adds to a firmware's flash, in bytes."""
+
     def flash_bytes(*defines: str) -> int:
         firmware = build_firmware([PROGRAM], BOARD, options=BuildOptions(defines=defines))
         return firmware.used_bytes("flash")
@@ -193,10 +195,8 @@ def print_code_sizes() -> None:
         "every feature": "FWKIT_RASTER_FEATURES=FWKIT_FEATURE_ALL",
         "with the builder, text layout and validator": f"ALSO_LINK={','.join(public)}",
     }
-    heading(1, "Added to a firmware's flash", "Bytes")
     without = flash_bytes("WITHOUT_RENDERER")
-    for label, define in builds.items():
-        row(label, f"{flash_bytes(define) - without:,}")
+    return {label: flash_bytes(define) - without for label, define in builds.items()}
 
 
 def main() -> None:
@@ -205,7 +205,9 @@ def main() -> None:
     runner = Runner(PROGRAM)
     counts = print_own_figures(runner, public | own_scenes(), folder)
     print_changes(runner, public, counts)
-    print_code_sizes()
+    heading(1, "Added to a firmware's flash", "Bytes")
+    for label, size_bytes in code_sizes().items():
+        row(label, f"{size_bytes:,}")
     print_peers(public, counts, folder)
 
 

@@ -61,7 +61,8 @@ def inner_rectangles(cubics: Floats, even_odd: bool) -> list[Rectangle]:
 
 
 def _halve(cubics: Floats) -> Floats:
-    first, second = [], []
+    first: list[Floats] = []
+    second: list[Floats] = []
     while cubics.shape[1]:
         first.append(cubics[:, 0])
         second.insert(0, cubics[:, -1])

@@ -14,7 +14,7 @@ MAX_TARGET_SIZE = 8192
 
 Pixels = NDArray[np.unsignedinteger[Any]]
 
-PIXEL_TYPES = {
+PIXEL_TYPES: dict[Format, np.dtype[np.unsignedinteger[Any]]] = {
     Format.ARGB8888: np.dtype("<u4"),
     Format.RGB565: np.dtype("<u2"),
     Format.A8: np.dtype("u1"),

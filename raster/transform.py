@@ -57,7 +57,7 @@ class Transform(NamedTuple):
             for first, second in zip(moved, own, strict=True)
         ]
         offset, offset_exponent = normalise(sums, exponent)
-        return Transform(*scale, *offset, scale_exponent, offset_exponent)
+        return Transform._make([*scale, *offset, scale_exponent, offset_exponent])
 
     def _apply(self, x: int, y: int) -> tuple[int, int]:
         """A quarter of the product, which leaves C's 64 bits room for the sum."""

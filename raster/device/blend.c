@@ -89,8 +89,8 @@ FWKIT_TEMPLATE void mix_span(uint8_t *pixel, uint32_t count, const fwkit_ink *so
 }
 
 #define MIX_SPAN(name, format)                                                                     \
-    FWKIT_CALLED_FROM_ASSEMBLY void name(uint8_t *pixel, uint32_t count, const fwkit_ink *ink,     \
-                                         uint32_t rest)                                            \
+    FWKIT_CALLED_FROM_ASSEMBLY FWKIT_NOINLINE void name(uint8_t *pixel, uint32_t count,            \
+                                                        const fwkit_ink *ink, uint32_t rest)       \
     {                                                                                              \
         mix_span(pixel, count, ink, rest, format);                                                 \
     }

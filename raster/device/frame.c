@@ -1,6 +1,5 @@
 /* The checks that every renderer's begin makes. */
 #include "geometry.h"
-#include "machine.h"
 
 static int is_aligned(const void *address, uint32_t size_bytes)
 {

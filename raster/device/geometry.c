@@ -1,8 +1,6 @@
 /* Transforms and paths. raster/transform.py has the same arithmetic. */
 #include "geometry.h"
 
-#include "machine.h"
-
 /* Shifts of negative values are arithmetic on every compiler for these targets. */
 FWKIT_NOINLINE int64_t fwkit_shift(int64_t value, int32_t bits)
 {

@@ -1,9 +1,11 @@
-/* Transforms and paths as any renderer reads them. Depends on nothing but the scene format. */
+/* Transforms and paths as any renderer reads them. Depends on no part of the rasteriser. */
 #ifndef FWKIT_GEOMETRY_H
 #define FWKIT_GEOMETRY_H
 
 #include <fwkit/renderer.h>
 #include <stddef.h>
+
+#include "machine.h"
 
 /* In a scene's units it is Q16.16; in pixels it is Q8. */
 typedef struct fwkit_point {

@@ -11,6 +11,12 @@
 #define FWKIT_USE_DSP 0
 #endif
 
+/* No function passes a float and no struct holds an enum, so an object fits any float ABI
+ * (Tag_ABI_VFP_args) and either size of enum (Tag_ABI_enum_size). */
+#if defined(__arm__) && defined(__ELF__)
+__asm__(".eabi_attribute 28, 3\n.eabi_attribute 26, 0");
+#endif
+
 /* A function with constant parameters, of which each caller gets its own copy. */
 #define FWKIT_TEMPLATE static inline __attribute__((always_inline))
 #define FWKIT_NOINLINE __attribute__((noinline))

@@ -2,7 +2,8 @@
  *
  * `sum` runs backwards, so that its top bits are `rest`: 256 less the coverage, which is what the
  * pixel below is multiplied by. When coverage goes negative, `sum` is mirrored and `sign` flips,
- * so the loop needs no absolute value.
+ * so the loop needs no absolute value. ASRS leaves the overflow flag that BLE reads, so nothing
+ * here may set it.
  *
  * A pixel's address is `delta` plus its cell's address, shifted. The stack holds the end of the
  * row of cells, `delta`, what each row adds to each, the end of the cells, and the ink.
@@ -152,7 +153,7 @@ static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cell
 #endif
             ".Lmix%=:\n" FADE LOAD
 #if REMEMBERS
-            "    cmp     value, spare\n"
+            "    teq     value, spare\n"
             "    bne     .Lslopes%=\n"
             ".Lsloped%=:\n" MIX("low", "high")
 #else
@@ -303,7 +304,7 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
             "    pop     {r2, r3, r12}\n"
             "    ldr     pixel, [sp, #4]\n"
             "    add     pixel, pixel, " CELL_AS_PIXEL "\n"
-            "    cmp     pixel, #0\n" /* clears the overflow flag, which ASRS leaves for BLE */
+            "    cmp     pixel, #0\n" /* clears the overflow flag */
             "    b       .Lresume%=\n"
             ".Ldone%=:\n"
             "    add     sp, #24\n"

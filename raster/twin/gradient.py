@@ -66,12 +66,13 @@ def colour_at(ramp: Array, spread: int, position_q8: Array) -> Array:
 
 
 def distance_q14(position_q32: Array) -> Array:
-    return np.clip(position_q32 >> 18, -MAX_DISTANCE_Q14 - 1, MAX_DISTANCE_Q14)
+    distance: Array = np.clip(position_q32 >> 18, -MAX_DISTANCE_Q14 - 1, MAX_DISTANCE_Q14)
+    return distance
 
 
 def square_root(values: Array) -> Array:
     """Rounded down. A float64 root is exact enough for that, below 2**32."""
-    return np.sqrt(values | 1).astype(np.int64)
+    return np.array(np.sqrt(values | 1), np.int64)
 
 
 def focal_position(u: Array, v: Array, cx: int, cy: int, radius: int, end_radius: int) -> Array:
@@ -106,7 +107,7 @@ def ratio_q12(dividend: Array, divisor: Array) -> Array:
     """A quotient towards zero, from the top 19 bits of the dividend."""
     spare = _bit_length(np.abs(dividend) >> 19)
     ratio = (np.abs(dividend) >> spare << 12) // np.maximum(np.abs(divisor) >> spare, 1)
-    return np.where((dividend < 0) != (divisor < 0), -ratio, ratio)
+    return np.array(np.where((dividend < 0) != (divisor < 0), -ratio, ratio), np.int64)
 
 
 def _bit_length(values: Array) -> Array:

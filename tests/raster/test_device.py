@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from fwkit.artwork import load_artwork
-from fwkit.raster.builder import Feature, SceneBuilder
+from fwkit.raster.builder import SceneBuilder
 from fwkit.raster.scene import Feature, Scene
 from fwkit.raster.transform import MAX_EXPONENT, Transform
 from fwkit.raster.workspace import workspace_bytes

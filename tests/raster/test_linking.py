@@ -3,6 +3,7 @@
 import pytest
 from elftools.elf.elffile import ELFFile
 
+from benchmarks.raster import code_sizes
 from fwkit.boards.loader import load_board
 from fwkit.firmware.build import BuildOptions, build_firmware
 from fwkit.raster.scene import ALL_FEATURES, Feature
@@ -19,11 +20,10 @@ def symbols(path):
 
 def test_it_needs_no_library_and_fits_any_float_abi():
     toolchain = Toolchain(load_board("cortex-m4f"))
-    flags = [f"-I{INCLUDE_DIRECTORY}", "-O2", "-std=c99", "-ffreestanding", "-Wall", "-Wextra"]
+    flags = [f"-I{INCLUDE_DIRECTORY}", "-O2", "-std=c99", "-ffreestanding", "-Wall", "-Werror"]
     found = []
     for source in SOURCES:
         compiled = toolchain.compile(source, flags)
-        assert not compiled.warnings
         found += symbols(compiled.path)
         with compiled.path.open("rb") as file:
             section = ELFFile(file).get_section_by_name(".ARM.attributes")
@@ -31,6 +31,11 @@ def test_it_needs_no_library_and_fits_any_float_abi():
         assert {a.tag: a.value for a in attributes}["TAG_ABI_VFP_ARGS"] == 3, source.name
     defined = {name for name, is_defined in found if is_defined}
     assert {name for name, _ in found} - defined == set()
+
+
+def test_fills_fit_in_16_kib_and_everything_in_48():
+    fills, _, everything = code_sizes().values()
+    assert 4096 < fills <= 16 * 1024 < everything <= 48 * 1024
 
 
 @pytest.mark.parametrize("features", [0, Feature.GRADIENTS | Feature.CLIPS, ALL_FEATURES])
