@@ -128,7 +128,7 @@ static FWKIT_COLD void crop(fwkit_cells *cells, const fwkit_rect *visible)
         }
     }
     cells->words = first + left;
-    cells->marks = end;
+    cells->marks = end + left;
     cells->area = *visible;
 }
 
@@ -140,11 +140,11 @@ int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape,
     fwkit_word *words = cells->words;
     int32_t width = area->x1 - area->x0, rows = area->y1 - area->y0;
     if (width > MAX_UNMARKED_SIDE || rows > MAX_UNMARKED_SIDE ||
-        (width + FWKIT_SPARE_CELLS + 2) * rows >= painter->scratch_words ||
+        (width + FWKIT_SPARE_CELLS + 2) * (rows + 2) > painter->scratch_words ||
         (HAS_SHADERS && painter->shader) || !fwkit_sweeps_unmarked(&painter->surface, &painter->ink)) {
         return 0;
     }
-    start_tile(painter, area, 0);
+    start_tile(painter, area, 4 * width); /* a cropped last row ends up to a width later */
     cells->is_marked = 0;
     cells->add_lines = fwkit_add_unmarked_lines;
     fwkit_cells_path(cells, shape->path, shape->matrix, shape->is_near);
