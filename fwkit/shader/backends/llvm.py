@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from fwkit.shader.backends.program import Program
 from fwkit.shader.interface import EntryPoint
+from fwkit.shader.ir.folding import operands_of
 from fwkit.shader.ir.graph import block_order
 from fwkit.shader.ir.values import (
     F32,
@@ -76,6 +77,22 @@ def _constant(value: Constant) -> str:
     return f"0x{bits:016X}"
 
 
+def _uncounted_latches(blocks: Sequence[Block]) -> set[Block]:
+    """Find the ends of loops whose counter moves by a variable, as a grid-stride loop's does.
+
+    LLVM unrolls these with every test kept, and runs out of registers for their addresses.
+    """
+    latches = set()
+    for header in blocks:
+        tested = [x for test in header.terminator.operands for x in operands_of(test, "ult", "slt")]
+        for phi in (phi for phi in header.phis if phi in tested):
+            for source, value in zip(phi.blocks, phi.operands, strict=True):
+                terms = operands_of(value, "add")
+                if phi in terms and not isinstance(terms[1], Constant):
+                    latches.add(source)
+    return latches
+
+
 class _Printer:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -83,6 +100,7 @@ class _Printer:
         self.declarations: dict[str, str] = {}
         self.metadata: dict[str, str] = {}
         self.names: dict[Value | Block, str] = {}
+        self.rolled_latches: set[Block] = set()
         self.scope = ""
         self.unit = ""
 
@@ -124,6 +142,7 @@ class _Printer:
         self.names = {argument: f"%a{n}" for n, argument in enumerate(function.arguments)}
         self.names |= {block: f"%b{n}" for n, block in enumerate(blocks)}
         self.names |= {value: f"%v{n}" for n, value in enumerate(function.instructions())}
+        self.rolled_latches = _uncounted_latches(blocks)
         for value in function.instructions():
             if value.op == "data":
                 self.names[value] = "@" + self.program.data[value.attribute]
@@ -153,6 +172,10 @@ class _Printer:
 
     def _instruction(self, instruction: Instruction, block: Block, function: Function) -> None:
         text = self._operation(instruction, block)
+        if instruction.blocks and block in self.rolled_latches:
+            # A loop's node starts with its own number.
+            hint = self._node('!{!"llvm.loop.unroll.disable"}')
+            text += ", !llvm.loop " + self._node(f"distinct !{{!{len(self.metadata)}, {hint}}}")
         if instruction.type is not VOID:
             text = f"{self.names[instruction]} = {text}"
         if instruction.op == "alloca":

@@ -36,15 +36,6 @@ def _unless(operation: Operation) -> Operation:
     return lambda b, *operands: b.not_(operation(b, *operands))
 
 
-def _signed_modulo(b: Builder, x: Value, y: Value) -> Value:
-    """The remainder that has the sign of the divisor."""
-    if isinstance(y, Constant) and y.signed > 0 and y.bits.bit_count() == 1:
-        return b.and_(x, y.bits - 1)
-    remainder = b.divide("srem", x, y)
-    differs = b.and_(b.compare("slt", b.xor(remainder, y), 0), b.compare("ne", remainder, 0))
-    return b.select(differs, b.add(remainder, y), remainder)
-
-
 def _float_remainder(b: Builder, x: Value, y: Value) -> Value:
     return b.call_runtime(f"fwkit_fmod_{_float(x, y).type}", x.type, x, y)
 
@@ -104,7 +95,7 @@ _COMPONENTWISE: dict[str, Operation] = {
     "OpSDiv": _divide("sdiv"),
     "OpUMod": _divide("urem"),
     "OpSRem": _divide("srem"),
-    "OpSMod": _signed_modulo,
+    "OpSMod": _divide("smod"),
     "OpFNegate": _unary("fneg"),
     "OpFAdd": _binary("fadd"),
     "OpFSub": _binary("fsub"),

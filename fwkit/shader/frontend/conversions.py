@@ -74,15 +74,17 @@ def to_float(context: Lowering, instruction: Instruction) -> Lowered:
             raise context.unsupported(f"converting a 64-bit integer with the rounding mode {mode}")
         else:
             exact = x if x.type.is_float else b.convert(x, F64, signed)
-            results.append(round_directed(b, exact, type, mode))
+            results.append(round_float(b, exact, type, mode))
     return results
 
 
-def round_directed(b: Builder, exact: Value, type: Type, mode: str) -> Value:
-    """Narrow a float by RTZ, RTP or RTN: round to nearest, and step back if that overshot."""
-    if type.bits >= exact.type.bits:
+def round_float(b: Builder, exact: Value, type: Type, mode: str) -> Value:
+    """Narrow a float by a rounding mode: round to nearest, and step back if that overshot."""
+    if type.is_float and type.bits >= exact.type.bits:
         return b.convert(exact, type)
     nearest = b.convert(exact, type) if type.is_float else narrow_to_half(b, exact)
+    if mode == "RTE":
+        return nearest
     widened = b.convert(nearest if type.is_float else widen_half(b, nearest), exact.type)
     bits = b.bitcast(nearest, INTEGERS[type.bits])
     grew = b.compare("fgt", b.unary("fabs", widened), b.unary("fabs", exact))

@@ -64,7 +64,10 @@ def coordinate_count(image: Image, location: Location) -> int:
 
 
 def decode(b: Builder, encoding: str, width: int, bits: Value) -> Value:
-    """Return a channel's value, given its bits extended to at least a word."""
+    """Return a channel's value, given its bits extended to at least a word.
+
+    Multiplying by a reciprocal is within Vulkan's bound for a division, and exact at 0 and 1.
+    """
     if encoding == "unorm":
         return b.emit("from_unorm", F32, (bits,), (1 << width) - 1)
     if encoding == "snorm":

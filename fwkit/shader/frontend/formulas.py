@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 
+from fwkit.shader.frontend import halves
 from fwkit.shader.frontend.extended import ExtendedCall
 from fwkit.shader.ir.values import F32, F64, I32, INTEGERS, Type, Value, constant
 from fwkit.shader.runtime.library import function_name
@@ -188,10 +189,8 @@ def cross(call: ExtendedCall, u: Vector, v: Vector) -> list[Value]:
 
 def widen_half(call: ExtendedCall, half: Value) -> Value:
     """The float that a 16-bit integer encodes."""
-    return call.builder.call_runtime("fwkit_from_half_f32", F32, call.builder.resize(half, I32))
+    return halves.widen_half(call.builder, half)
 
 
 def round_to_half(call: ExtendedCall, x: Value) -> Value:
-    require((F32, F64), x)
-    encoded = call.builder.call_runtime(f"fwkit_to_half_{x.type.name}", I32, x)
-    return call.builder.resize(encoded, INTEGERS[16])
+    return halves.narrow_to_half(call.builder, x)

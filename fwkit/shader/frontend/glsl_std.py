@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from fwkit.shader.frontend import formulas
+from fwkit.shader.frontend import formats, formulas
 from fwkit.shader.frontend.extended import ExtendedCall
 from fwkit.shader.frontend.formulas import (
     ScalarFormula,
@@ -158,23 +158,21 @@ def _pack_normalised(lane: Type, signed: bool) -> VectorFormula:
     def encode(call: ExtendedCall, x: Value) -> Value:
         # The conversion saturates, so the clamp can follow it, as one USAT or SSAT.
         b = call.builder
-        half = formulas.copysign(call, constant(x.type, 0.5), x) if signed else 0.5
+        formulas.require((F32,), x)
+        if not signed:
+            return b.resize(formats.encode(b, "unorm", lane.bits, x), lane)
+        half = formulas.copysign(call, constant(x.type, 0.5), x)
         whole = b.convert(b.add(b.binary("fmul", x, largest), half), I32, signed=True)
-        whole = b.binary("smin", b.binary("smax", whole, -largest if signed else 0), largest)
+        whole = b.binary("smin", b.binary("smax", whole, -largest), largest)
         return b.resize(whole, lane)
 
     return lambda call, v: [call.builder.pack(componentwise(call, encode, v))]
 
 
 def _unpack_normalised(lane: Type, signed: bool) -> VectorFormula:
-    largest = lane.mask >> signed
-
     def decode(call: ExtendedCall, whole: Value) -> Value:
-        b = call.builder
-        if signed:
-            whole = b.binary("smax", whole, -largest)
-        # Within Vulkan's bound for a division, exact at 0 and 1, and 13 cycles quicker.
-        return b.mul(b.convert(whole, F32, signed), 1 / largest)
+        bits = call.builder.resize(whole, I32, signed)
+        return formats.decode(call.builder, "snorm" if signed else "unorm", lane.bits, bits)
 
     return _unpack(lane, decode)
 

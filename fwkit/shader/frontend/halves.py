@@ -18,6 +18,8 @@ def half_bits(number: float) -> int:
 
 
 def widen_half(b: Builder, bits: Value) -> Value:
+    if bits.type is not I16:
+        raise ValueError(f"{bits.type} is not a half float")
     if isinstance(bits, Constant):
         return constant(F32, struct.unpack("<e", bits.bits.to_bytes(2, "little"))[0])
     return b.call_runtime("fwkit_from_half_f32", F32, b.resize(bits, I32))

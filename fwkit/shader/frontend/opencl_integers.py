@@ -3,28 +3,14 @@
 from functools import partial
 
 from fwkit.shader.frontend import formulas
+from fwkit.shader.frontend.arithmetic import multiply_extended
 from fwkit.shader.frontend.extended import ExtendedCall
 from fwkit.shader.frontend.formulas import ScalarFormula, binary, unary
-from fwkit.shader.ir.values import I32, I64, INTEGERS, Value, constant
+from fwkit.shader.ir.values import INTEGERS, Value, constant
 
 
 def _high_product(sign: str, call: ExtendedCall, x: Value, y: Value) -> Value:
-    b, signed = call.builder, sign == "s"
-    formulas.require((x.type,), y)
-    if x.type is not I64:
-        product = b.mul(b.resize(x, I64, signed), b.resize(y, I64, signed))
-        return b.resize(b.binary("lshr", product, x.type.bits), x.type)
-
-    x_low, x_high, y_low, y_high = (b.resize(h, I64) for v in (x, y) for h in b.unpack(v, I32))
-    middle = b.add(b.mul(x_high, y_low), b.binary("lshr", b.mul(x_low, y_low), 32))
-    other = b.add(b.mul(x_low, y_high), b.and_(middle, 0xFFFFFFFF))
-    carries = b.add(b.binary("lshr", middle, 32), b.binary("lshr", other, 32))
-    high = b.add(b.mul(x_high, y_high), carries)
-    if signed:
-        # Read as unsigned, a negative factor is 2^64 too large.
-        high = b.sub(high, b.and_(b.binary("ashr", x, 63), y))
-        high = b.sub(high, b.and_(b.binary("ashr", y, 63), x))
-    return high
+    return multiply_extended(call.builder, x, y, signed=sign == "s")[1]
 
 
 def _high_product_plus(sign: str, call: ExtendedCall, x: Value, y: Value, z: Value) -> Value:

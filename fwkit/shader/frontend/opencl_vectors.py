@@ -3,11 +3,11 @@
 from functools import partial
 
 from fwkit.shader.frontend import formulas
+from fwkit.shader.frontend.conversions import round_float
 from fwkit.shader.frontend.extended import ExtendedCall
 from fwkit.shader.frontend.formulas import Vector, VectorFormula
 from fwkit.shader.ir.values import I16, I32, Type, Value
-
-_TO_NEAREST, _TOWARD_ZERO, _TOWARD_POSITIVE = 0, 1, 2  # SPIR-V's FPRoundingMode
+from fwkit.shader.spirv.grammar import enumerant
 
 
 def _addresses(
@@ -36,24 +36,10 @@ def _load(call: ExtendedCall, *_: Vector) -> list[Value]:
     return [call.builder.load(element, at) for at in _addresses(call, 1, element, lanes, False)]
 
 
-def _round_to_half(call: ExtendedCall, x: Value, mode: int) -> Value:
-    """Round to nearest, then step to the neighbour if that went the wrong way."""
-    b, nearest = call.builder, formulas.round_to_half(call, x)
-    if mode == _TO_NEAREST:
-        return nearest
-    rounded = b.convert(formulas.widen_half(call, nearest), x.type)
-    grew = b.compare("fgt", b.unary("fabs", rounded), b.unary("fabs", x))
-    if mode == _TOWARD_ZERO:
-        wrong = grew
-    else:
-        wrong = b.compare("flt" if mode == _TOWARD_POSITIVE else "fgt", rounded, x)
-    return b.select(wrong, b.select(grew, b.sub(nearest, 1), b.add(nearest, 1)), nearest)
-
-
 def _store_halves(padded: bool, call: ExtendedCall, data: Vector, *_: Vector) -> list[Value]:
-    mode = call.literals[0] if call.literals else _TO_NEAREST
+    mode = enumerant("FPRoundingMode", call.literals[0]) if call.literals else "RTE"
     for x, address in zip(data, _addresses(call, 2, I16, len(data), padded), strict=True):
-        call.builder.store(address, _round_to_half(call, x, mode))
+        call.builder.store(address, round_float(call.builder, x, I16, mode))
     return []
 
 

@@ -128,7 +128,7 @@ class Builder:
         return self.binary(op, a, self.and_(self.resize(count, a.type), a.type.bits - 1))
 
     def divide(self, op: str, a: Operand, b: Operand) -> Value:
-        """Apply udiv, urem, sdiv or srem so that no operands trap. The remainder by 0 is 0."""
+        """Apply udiv, urem, sdiv, srem or smod so that nothing traps. The remainder by 0 is 0."""
         a, b = _pair(a, b)
         if op[0] == "u":
             return self.binary(op, a, self.binary("umax", b, 1))

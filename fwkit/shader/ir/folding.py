@@ -62,6 +62,7 @@ _ON_UNSIGNED: dict[str, Callable[..., int]] = {
 _ON_SIGNED: dict[str, Callable[..., int]] = {
     "sdiv": _truncated_quotient,
     "srem": lambda a, b: a - b * _truncated_quotient(a, b),
+    "smod": operator.mod,
     "ashr": operator.rshift,
     "smin": min,
     "smax": max,
@@ -111,7 +112,7 @@ def fold(b: "Builder", op: str, type: Type, operands: Sequence[Value], detail: A
 
 def _evaluate(op: str, type: Type, operands: list[Constant], detail: Any) -> Constant | None:
     first = operands[0]
-    if op in ("udiv", "urem", "sdiv", "srem", "fdiv") and _is_zero(operands[1]):
+    if op in ("udiv", "urem", "sdiv", "srem", "smod", "fdiv") and _is_zero(operands[1]):
         return None
     if op in ("shl", "lshr", "ashr") and operands[1].bits >= type.bits:
         return None
@@ -183,6 +184,8 @@ def _with_constant(b: "Builder", op: str, type: Type, left: Value, right: Consta
         return right
     if bits == 0 and op == "ult":
         return FALSE
+    if op == "smod" and right.signed > 0 and bits.bit_count() == 1:
+        return b.and_(left, bits - 1)
     if op == "sub":
         return b.add(left, -bits)
     if not isinstance(left, Instruction):

@@ -11,6 +11,7 @@ repeat pure instructions freely.
 Operations, by group:
 
     integer   add sub mul udiv sdiv urem srem and or xor shl lshr ashr umin umax smin smax
+              smod (the remainder with the divisor's sign)
               uadd_sat sadd_sat usub_sat ssub_sat clz ctz popcount bitreverse
     float     fadd fsub fmul fdiv fneg fabs
     compare   eq ne ult ule slt sle, and feq flt fle, which are false for a NaN

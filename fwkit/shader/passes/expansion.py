@@ -1,4 +1,4 @@
-"""The last pass: spells out guards, lanes and unorms in operations that both printers have."""
+"""The last pass: spells out guards, and the operations that neither printer has."""
 
 from functools import reduce
 
@@ -60,6 +60,11 @@ def _add(b: Builder, instruction: Instruction, replacements: dict[Value, Value])
         width = operands[0].type.bits
         lanes = [b.binary("shl", b.resize(x, type), i * width) for i, x in enumerate(operands)]
         replacements[instruction] = reduce(b.or_, lanes)
+    elif instruction.op == "smod":
+        remainder, divisor = b.binary("srem", *operands), operands[1]
+        differs = b.compare("slt", b.xor(remainder, divisor), 0)
+        is_off = b.and_(differs, b.compare("ne", remainder, 0))
+        replacements[instruction] = b.select(is_off, b.add(remainder, divisor), remainder)
     elif instruction.op == "from_unorm":
         replacements[instruction] = b.mul(b.convert(operands[0], type), 1 / instruction.attribute)
     elif instruction.op == "to_unorm":

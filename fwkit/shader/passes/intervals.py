@@ -113,17 +113,15 @@ class Arithmetic:
         corners = [self.times(x, y) for x in {a.low: 0, a.high: 0} for y in {b.low: 0, b.high: 0}]
         return reduce(self.hull, (Interval(corner, corner) for corner in corners))
 
-    def quotient(self, a: Interval, divisor: int) -> Interval:
-        """Divide an interval that lies within UNSIGNED."""
+    def quotient(self, a: Interval, b: Interval) -> Interval:
+        """Divide intervals that lie within UNSIGNED. The divisor itself is never zero."""
 
-        def divided(end: End) -> End:
-            # An empty interval may have a negative end, and then any result will do.
-            word = self.b.binary("udiv", self.b.resize(end.value, I32), divisor)
-            most = end.most if 0 <= end.least <= end.most <= I32.mask else I32.mask
-            least = end.least if most == end.most and end.least >= 0 else 0
-            return End(self.b.resize(word, I64), least // divisor, most // divisor, end.loose)
+        def divided(x: End, y: End) -> End:
+            word = self.b.divide("udiv", self.b.resize(x.value, I32), self.b.resize(y.value, I32))
+            least, most = x.least // max(y.most, 1), x.most // max(y.least, 1)
+            return End(self.b.resize(word, I64), least, most, x.loose)
 
-        return Interval(divided(a.low), divided(a.high))
+        return Interval(divided(a.low, b.high), divided(a.high, b.low))
 
     def contains(self, outer: Interval, inner: Interval) -> Value:
         return self.b.and_(self.at_most(outer.low, inner.low), self.at_most(inner.high, outer.high))

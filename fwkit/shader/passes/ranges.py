@@ -37,6 +37,7 @@ from fwkit.shader.passes.intervals import (
     between,
     fixed,
 )
+from fwkit.shader.passes.trimming import is_ambient, is_first_global_id
 from fwkit.shader.passes.uniformity import invariant_values
 
 # Past these, a value may be anything.
@@ -47,6 +48,8 @@ _MAX_FACTS_PER_VALUE = 4
 _MAX_FACTS = 32
 # A table that is indexed by a byte is likely to have all its entries.
 _MAX_LIKELY_INDEX = 255
+# The ABI asks that global IDs stay below this.
+_MAX_GLOBAL_SIZE = 1 << 31
 
 
 class Fact(NamedTuple):
@@ -210,11 +213,16 @@ class Ranges:
         assert isinstance(value, Instruction)
         if value in self._guesses:
             return self._guesses[value]
-        if value.op == "ambient" and value not in self.invariant:
-            if value.attribute.kind == "local_id":
-                return between(0, self.span.local_size[value.attribute.number] - 1)
-            ids = (self.span.first, self.b.sub(self.span.end, 1))
-            return Interval(*(End(self.b.resize(id, I64), *UNSIGNED) for id in ids))
+        for axis, size in enumerate(self.span.local_size):
+            if is_ambient(value, "local_id", axis):
+                return between(0, size - 1)
+            if is_ambient(value, "group_id", axis):
+                span = (self.span.first, self.b.sub(self.span.end, 1))
+                ids = (recompute(self.b, value, self._copies),) * 2 if axis else span
+                most = _MAX_GLOBAL_SIZE // size - 1
+                return Interval(*(End(self.b.resize(id, I64), 0, most) for id in ids))
+            if is_first_global_id(value, axis, size):
+                return self._binary(value, facts)
         if value in self.invariant:
             exact = End(self.b.resize(recompute(self.b, value, self._copies), I64, True), *SIGNED)
             return Interval(exact, exact)
@@ -248,15 +256,20 @@ class Ranges:
                 return math.product(a, b)
             case "shl" if number is not None:
                 return math.product(a, between(1 << number, 1 << number))
-            case "lshr" | "udiv" if number is not None:
-                divisor = 1 << number if op == "lshr" else number
-                return math.quotient(math.within(a, UNSIGNED), divisor)
-            case "ashr" | "sdiv" if number is not None and number <= SIGNED[1]:
-                a = math.within(a, SIGNED)
-                quotient = math.quotient(a, 1 << number if op == "ashr" else number)
-                return math.provided(math.at_most(fixed(0), a.low), quotient, anything())
-            case "lshr" | "udiv":
-                return Interval(fixed(0), math.within(a, UNSIGNED).high)
+            case "lshr" | "ashr" if number is None:
+                shifted = Interval(fixed(0), math.within(a, UNSIGNED).high)
+                return shifted if op == "lshr" else anything()
+            case "lshr" | "udiv" | "ashr" | "sdiv":
+                if number is not None and op.endswith("shr"):
+                    b = between(1 << number, 1 << number)
+                quotient = math.quotient(math.within(a, UNSIGNED), math.within(b, UNSIGNED))
+                if op in ("lshr", "udiv"):
+                    return quotient
+                is_positive = math.contains(between(0, SIGNED[1]), math.hull(a, b))
+                return math.provided(is_positive, quotient, anything())
+            case "smod":
+                remainder = Interval(fixed(0), math.minus(b.high, fixed(1)))
+                return math.provided(math.contains(between(0, SIGNED[1]), b), remainder, anything())
             case "and":
                 high = math.cap(math.within(a, UNSIGNED).high, math.within(b, UNSIGNED).high)
                 is_wide_mask = number is not None and number > _MAX_LIKELY_INDEX and a.high.loose

@@ -13,7 +13,7 @@ from fwkit.shader.ir.values import I1, TRUE, Block, Constant, Function, Instruct
 
 # The right-hand side of && or || is computed without a branch up to this many instructions.
 _MAX_SPECULATED = 8
-_COSTLY = frozenset({"runtime", "fdiv", "udiv", "sdiv", "urem", "srem"})
+_COSTLY = frozenset({"runtime", "fdiv", "udiv", "sdiv", "urem", "srem", "smod"})
 
 
 def simplify(function: Function) -> None:

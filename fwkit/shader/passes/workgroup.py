@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 
 from fwkit.shader.ir.builder import Builder
 from fwkit.shader.ir.cloning import copy_function, inline, recompute
@@ -166,31 +167,48 @@ class _Loops:
         for instruction in region.blocks[0].instructions:
             if instruction.op == "ambient" and instruction.attribute in self.ambients:
                 outside[instruction] = self.ambients[instruction.attribute]
-        exits = sorted(_exits(region))
-        if (
-            len(exits) > 1
-            and depth < _MAX_UNSWITCH_DEPTH
-            and (found := _unswitch(region, invariant))
-        ):
+        may_unswitch = len(_exits(region)) > 1 and depth < _MAX_UNSWITCH_DEPTH
+        if may_unswitch and (found := _unswitch(region, invariant)):
             condition, versions = found
             arms = b.new_block(), b.new_block()
             b.branch(recompute(b, condition, outside), *arms)
             for b.block, version in zip(arms, versions, strict=True):
                 self._emit(version, inputs, is_first, depth + 1)
-            return
+        else:
+            self._emit_trimmed(region, inputs, is_first, invariant, outside)
+
+    def _emit_trimmed(
+        self,
+        region: Function,
+        inputs: list[Value],
+        is_first: bool,
+        invariant: set[Value],
+        outside: dict[Value, Value],
+    ) -> None:
+        b, exits = self.b, sorted(_exits(region))
         spans = [list(span) for span in self.spans]
+        cuts_edge = False
         if len(exits) == 1 and self._keep_outside(region, invariant, outside):
             trims = find_trims(region, invariant, self.workgroup.local_size)
             for trim in trims:
                 first, bound = (recompute(b, x, outside) for x in (trim.origin[0], trim.bound))
                 trim.apply(b, first, bound, spans[trim.axis])
+                cuts_edge |= trim.axis == 0 and first is not _ZERO
             if trims:
                 replace_uses(region, {trim.comparison: trim.holds for trim in trims})
                 simplify(region)
         following = b.alloca(4)
         b.store(following, constant(I32, FINISHED))
         if len(region.blocks) > 1 or len(region.blocks[0].instructions) > 1 or len(exits) != 1:
-            self._loop(region, inputs, spans, following, is_first)
+            is_whole: Value = FALSE
+            if cuts_edge and region.size <= _MAX_REPEATED * 2 and not self.workgroup.small:
+                # Only the workgroups at an edge are cut short. The others get a fixed count.
+                ends = zip(chain(*spans), chain(*self.spans), strict=True)
+                is_whole = b.all_of(b.compare("eq", *pair) for pair in ends)
+                with b.when(is_whole):
+                    self._loop(region, inputs, self.spans, following, is_first)
+            with b.when(b.not_(is_whole)):
+                self._loop(region, inputs, spans, following, is_first)
         first_exit, *others = exits or [FINISHED]
         cases = {number: self.targets[number] for number in others}
         b.switch(b.load(I32, following), self.targets[first_exit], cases)

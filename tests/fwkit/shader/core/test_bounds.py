@@ -21,7 +21,7 @@ def signed(word):
 
 
 def quotient(a, b):
-    return abs(a) // b * (1 if a >= 0 else -1)
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
 # Each is GLSL on uint operands, and the same in Python. `n` is a small positive number.
@@ -35,6 +35,10 @@ OPERATIONS = [
     ("({a} >> {n})", lambda a, b, n: a >> n),
     ("({a} / {n}u)", lambda a, b, n: a // n),
     ("({a} % ({b} | 1u))", lambda a, b, n: a % (b | 1)),
+    ("({a} / ({b} | 1u))", lambda a, b, n: a // (b | 1)),
+    ("({a} >> ({b} & 3u))", lambda a, b, n: a >> (b & 3)),
+    ("uint(int({a}) % int({b} | 1u))", lambda a, b, n: signed(a) % signed(b | 1)),
+    ("uint(int({a}) / int({b} | 1u))", lambda a, b, n: quotient(signed(a), signed(b | 1))),
     ("({a} & {b})", lambda a, b, n: a & b),
     ("({a} ^ {b})", lambda a, b, n: a ^ b),
     ("min({a}, {b})", lambda a, b, n: min(a, b)),
