@@ -21,6 +21,11 @@ from fwkit.flash.waiting import Wait
 _EXIT_FUNCTION = "fwkit_exit"
 _HALT_FUNCTION = "fwkit_halt"
 
+# An RTOS may give each kind of fault a handler of its own, so that none becomes a HardFault.
+_EVERY_FAULT = Target.VectorCatch.ALL & ~(
+    Target.VectorCatch.CORE_RESET | Target.VectorCatch.SECURE_FAULT
+)
+
 # Each look at the chip may borrow its bus for a few cycles, so looks are not made back to back.
 _POLL_INTERVAL_S = 0.005
 
@@ -116,8 +121,7 @@ class Runner:
             self._target.step()  # or the breakpoint would be met again at once
         # Board support has a fault handler that fills in the report, and then ends.
         has_handler = self._report_address is not None
-        catch = Target.VectorCatch.NONE if has_handler else Target.VectorCatch.HARD_FAULT
-        self._target.set_vector_catch(catch)
+        self._target.set_vector_catch(Target.VectorCatch.NONE if has_handler else _EVERY_FAULT)
         try:
             for name, address in zip(names, addresses, strict=True):
                 if not self._target.set_breakpoint(address, Target.BreakpointType.HW):

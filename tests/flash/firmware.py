@@ -33,7 +33,7 @@ void reset(void) {
     done();
 }
 __attribute__((section(".vectors"))) void (*const vectors[16])(void) = {
-    (void (*)(void))0x20050000, reset, hang, hang};
+    (void (*)(void))0x20050000, reset, hang, hang, hang, hang, hang};
 """
 
 

@@ -165,6 +165,20 @@ def test_faults_of_firmware_without_board_support_are_decoded_too(connection, tm
     assert re.match(r"(?s)HardFault: stack overflow\n.* in recurse", failure(connection, 2))
 
 
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("return *(volatile int *)0x30000000;", "BusFault: a bus error on a data access"),
+        ('__asm__("udf #0");', "UsageFault: an undefined instruction"),
+    ],
+)
+def test_faults_with_handlers_of_their_own_are_decoded(connection, tmp_path, statement, expected):
+    source = f"int main(void) {{\n*(volatile int *)0xE000ED24 = 7 << 16;\n{statement}\n}}"
+    connection.program(gcc_firmware(tmp_path, source))
+    with pytest.raises(TargetError, match=rf"(?s)^{expected}.* in main \(app.c:3\)"):
+        connection.run(until="done", timeout_s=10)
+
+
 def test_until_stops_at_each_call_in_turn(connection, elf):
     connection.program(elf)
     choose(connection, 10)
