@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -219,13 +218,21 @@ def measure_maths():
     print_table(heading, rows.values())
 
 
+# A child's peak memory starts at its parent's, so commands are started from a small process.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
 def time_command(command, environment):
     """Seconds on the clock and of the CPU, and the largest process's megabytes."""
-    started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment), 0)
-    if status != 0:
-        raise SystemExit(f"{command[2]} did not compile")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    stopwatch = [sys.executable, "-S", "-c", _STOPWATCH]
+    printed = subprocess.check_output([*stopwatch, *command], env=environment)
+    return [float(figure) for figure in printed.split()]
 
 
 def time_twice(source, bytecode):
