@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-test build/STM32F46_79x.svd
 	.ci/system-packages
 	$(MAKE) lint typecheck
-	"$(BIN)/python" -m pytest -n auto
+	"$(BIN)/python" -m pytest -n auto --dist worksteal
 
 benchmark: $(VENV)/.installed-test
 	.ci/system-packages
