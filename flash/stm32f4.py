@@ -1,4 +1,4 @@
-"""The STM32F4 registers that say which chip this is, and what of its flash is protected.
+"""The STM32F4 registers that say which chip this is, how fast it runs and what is protected.
 
 Addresses and fields follow ST's stm32f469xx.h and stm32f4xx_hal_flash_ex.c.
 """
@@ -12,6 +12,8 @@ from fwkit.flash.sectors import name_sectors
 DBGMCU_IDCODE = 0xE004_2000
 DBGMCU_CR = 0xE004_2004
 DBGMCU_APB1_FZ = 0xE004_2008
+RCC_PLLCFGR = 0x4002_3804
+RCC_CFGR = 0x4002_3808
 FLASH_OPTCR = 0x4002_3C14
 FLASH_OPTCR1 = 0x4002_3C18
 FLASHSIZE_WORD = 0x1FFF_7A20  # its upper half is the size in KiB
@@ -23,6 +25,7 @@ FLASH_OPTCR_RDP_SHIFT = 8
 FLASH_OPTCR_NWRP_SHIFT = 16
 FLASH_OPTCR_SPRMOD = 1 << 31
 RDP_LEVEL_0 = 0xAA
+HSI_HZ = 16_000_000
 
 ReadWord = Callable[[int], int]
 
@@ -35,6 +38,21 @@ def check_identity(board: Board, idcode: int) -> None:
             f"wrong chip: its ID is {found:#05x}, but {board.name} has an {board.chip.name} with "
             f"ID {board.chip.id:#05x}; nothing was written. Check --board and --probe"
         )
+
+
+def core_clock_hz(board: Board, read_word: ReadWord) -> int:
+    """The clock as the firmware has set it up, given the board's crystal."""
+    assert board.clock
+    oscillators_hz = (HSI_HZ, board.clock.hse_hz or HSI_HZ)
+    cfgr, pllcfgr = read_word(RCC_CFGR), read_word(RCC_PLLCFGR)
+    sws, hpre = cfgr >> 2 & 3, cfgr >> 4 & 15
+    if sws < 2:
+        system_hz = oscillators_hz[sws]
+    else:
+        m, n, source = pllcfgr & 63, pllcfgr >> 6 & 511, pllcfgr >> 22 & 1
+        p, r = 2 + 2 * (pllcfgr >> 16 & 3), max(2, pllcfgr >> 28 & 7)
+        system_hz = oscillators_hz[source] * n // (m * (p if sws == 2 else r))
+    return system_hz // (2, 4, 8, 16, 64, 128, 256, 512)[hpre - 8] if hpre >= 8 else system_hz
 
 
 def check_readable(read_word: ReadWord) -> None:

@@ -81,7 +81,8 @@ def prepare_image(
             raise ImageError("--address is for a .bin file; firmware that is built has its own")
         build = build_firmware(inputs, board, options=options, progress=progress)
         warnings += build.warnings
-    elif options != BuildOptions(panel=options.panel):  # the virtual board has a use for that one
+    elif options != BuildOptions(panel=options.panel, offscreen=options.offscreen):
+        # The virtual board has a use for the panel, and the test fixture sets offscreen unasked.
         warnings.append(f"{inputs[0]} is already built, so the options for building are unused")
     path = build.path if build else inputs[0]
     image = load_image(path, board, address=address, skip_external=skip_external)

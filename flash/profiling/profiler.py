@@ -3,6 +3,7 @@
 import dataclasses
 import time
 
+from fwkit.flash import stm32f4
 from fwkit.flash.debugger import DWT_CYCCNT, Debugger
 from fwkit.flash.errors import TargetError
 from fwkit.flash.frames import Frame, read_frame
@@ -51,6 +52,7 @@ def profile_image(
     report = runner.report()
     has_frame = with_frame and report is not None and report.frame_address != 0
     frame = read_frame(debugger, report) if has_frame else None
+    clock_hz = stm32f4.core_clock_hz(debugger.board, debugger.read_word)
     found_zones = _read_zones(debugger, image, last)
     stack_bytes = last.stack_bytes
     if stack_bytes is None and painted:
@@ -64,7 +66,7 @@ def profile_image(
 
     profile = Profile(
         board=debugger.board.name,
-        clock_hz=report.clock_hz if report and report.clock_hz else debugger.board.clock_hz,
+        clock_hz=clock_hz,
         cycles=outcome.cycles,
         cycles_source=outcome.cycles_source,
         scope="marks" if outcome.is_marked else start,

@@ -23,6 +23,7 @@ def printed(result):
 
 def cycles_by_function(result):
     assert result.exit_code == 0, result.output
+    assert result.json["clock_hz"] == 180_000_000
     return {function["name"]: function["cycles"] for function in result.json["functions"]}
 
 
@@ -36,6 +37,14 @@ def test_cube_with_a_tick_from_tim6_and_two_tasks(fwkit, tmp_path):
     assert cycles["task"] == pytest.approx(10 * 180_000, rel=0.02)
     assert cycles["delay"] + cycles["get_tick"] == pytest.approx(6 * 180_000, rel=0.02)
     assert {"on_tim6", "on_systick", "switch_task"} < set(cycles)
+
+
+@pytest.mark.parametrize(("cfgr", "clock_hz"), [(0, 16_000_000), (0xC0, 250_000)])
+def test_time_follows_the_clock_that_the_firmware_chose(fwkit, tmp_path, cfgr, clock_hz):
+    elf = gcc_firmware(tmp_path, f"int main(void) {{ *(volatile int *)0x40023808 = {cfgr}; }}")
+    profile = fwkit("profile", elf.rename(tmp_path / "named_as_by_cargo"), *WAIT).json
+    assert profile["clock_hz"] == clock_hz
+    assert profile["microseconds"] == pytest.approx(profile["cycles"] / clock_hz * 1e6, abs=0.01)
 
 
 def test_zephyr_with_a_stack_guard_and_no_steady_tick(fwkit, tmp_path):
