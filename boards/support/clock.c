@@ -46,11 +46,18 @@ static void start_pll(void)
     wait_until_set(&RCC_CR, RCC_CR_PLLRDY, "the PLL to lock (PLLRDY)");
 }
 
-/* The regulator is at its highest ordinary scale from reset. Over-drive is entered while the
- * core still runs from an oscillator, and before other peripherals get their clocks. */
-static void enter_overdrive(void)
+/* Not every chip is at its highest scale from reset, and a bootloader may have lowered it. It can
+ * be changed only while the PLL is off. */
+static void raise_core_voltage(void)
 {
     enable_clock(&RCC_APB1ENR, RCC_APB1ENR_PWREN);
+    PWR_CR |= PWR_CR_VOS(ALL);
+}
+
+/* Over-drive is entered while the core still runs from an oscillator, and before other
+ * peripherals get their clocks. */
+static void enter_overdrive(void)
+{
     PWR_CR |= PWR_CR_ODEN;
     wait_until_set(&PWR_CSR, PWR_CSR_ODRDY, "the regulator's over-drive (ODRDY)");
     PWR_CR |= PWR_CR_ODSWEN;
@@ -74,6 +81,7 @@ static void set_bus_dividers(void)
 void fwkit_clock_init(void)
 {
     stop_pll();
+    raise_core_voltage();
     if (FWKIT_USES_HSE) {
         start_external_oscillator();
     }

@@ -109,6 +109,24 @@ def test_with_every_step_the_board_comes_up():
     assert bring_up() is None
 
 
+AFTER_A_BOOTLOADER = """
+#include "support.h"
+int main(void) {
+    RCC_CFGR &= ~RCC_CFGR_SW(ALL);
+    fwkit_wait_for(&RCC_CFGR, RCC_CFGR_SWS(ALL), 0, 1, "HSI");
+    RCC_CR &= ~RCC_CR_PLLON;
+    PWR_CR = PWR_CR_VOS(1);
+    fwkit_clock_init();
+    return PWR_CR >> 14 & 3;
+}
+"""
+
+
+def test_a_core_voltage_that_was_left_low_is_raised(tmp_path):
+    (tmp_path / "app.c").write_text(AFTER_A_BOOTLOADER)
+    assert device.report(device.run([tmp_path / "app.c"], include_dirs=[SUPPORT])).exit_code == 3
+
+
 @pytest.mark.parametrize(
     ("name", "line", "reason"), [(name, *step) for name, steps in STEPS.items() for step in steps]
 )
