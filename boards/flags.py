@@ -70,12 +70,14 @@ def rust_flags(board: Board) -> list[str]:
 def tinygo_target(board: Board) -> dict[str, object]:
     """A TinyGo target file's keys for the core."""
     triple, cpu, features = llvm_target(board)
+    # TinyGo adds these to its parent's, and refuses one that is there already.
+    cflags = [flag for flag in gcc_flags(board) if flag != "-mfloat-abi=soft"]
     return {
         "inherits": [board.cpu],
         "llvm-target": triple.replace("-none-", "-unknown-"),
         "cpu": cpu,
         "features": f"+armv7e-m,+dsp,+hwdiv,+thumb-mode,{features}",
-        "cflags": [*gcc_flags(board), "-fshort-enums"],
+        "cflags": cflags,
     }
 
 

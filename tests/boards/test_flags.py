@@ -63,6 +63,8 @@ def with_llvm(flags, folder):
 def with_tinygo(flags, folder):
     """TinyGo hands these three keys to LLVM as they are."""
     target = json.loads(flags.stdout)
+    inherited = {"-fshort-enums", "-mfloat-abi=soft"}  # it refuses a flag that comes twice
+    assert not inherited & set(target["cflags"])
     emit(target["llvm-target"], target["cpu"], target["features"], folder)
 
 
