@@ -32,7 +32,7 @@ def _choose_automatically(board: Board) -> Choice:
     needed_bytes = WORKSPACE_BYTES + SPARE_RAM_BYTES
     if not board.uses_fpu:
         reason = _why_no_fpu(board)
-    elif board.ram.size_bytes < needed_bytes:
+    elif board.memory and board.ram.size_bytes < needed_bytes:  # a core alone states no RAM
         reason = (
             f"{board.name} has {board.ram.size_bytes // 1024} KiB of RAM, and the compute "
             f"renderer is chosen from {needed_bytes // 1024} KiB"
