@@ -49,20 +49,23 @@ def _c_files(files: Files) -> list[str]:
     return [name for name in files if name.endswith(".c") and not name.startswith("shaders/")]
 
 
+def _cpu_flags(board: Board, line: str) -> str:
+    """A line for each float ABI, which is filled in with its name and its flags."""
+    return "\n".join(
+        line.format(each.float_abi, " ".join(gcc_flags(each))) for each in _variants(board)
+    )
+
+
 def _listed(names: Iterable[str], separator: str) -> str:
     return "".join(f"{separator}    {name}" for name in names)
 
 
 def make_files(parts: Parts) -> Files:
     files, shaders = _tree(parts)
-    cpu_flags = (
-        f"fwkit_cpu_flags_{board.float_abi} := {' '.join(gcc_flags(board))}"
-        for board in _variants(parts.board)
-    )
     files["fwkit.mk"] = template(
         "make/fwkit.mk",
         float_abi=parts.board.float_abi,
-        cpu_flags="\n".join(cpu_flags),
+        cpu_flags=_cpu_flags(parts.board, "fwkit_cpu_flags_{} := {}"),
         sources=_listed(_c_files(files), " \\\n"),
         shaders=_listed(shaders, " \\\n"),
     )
@@ -71,15 +74,11 @@ def make_files(parts: Parts) -> Files:
 
 def cmake_files(parts: Parts) -> Files:
     files, shaders = _tree(parts)
-    cpu_flags = (
-        f"set(fwkit_cpu_flags_{board.float_abi} {' '.join(gcc_flags(board))})"
-        for board in _variants(parts.board)
-    )
     files["CMakeLists.txt"] = template(
         "cmake/CMakeLists.txt",
         float_abi=parts.board.float_abi,
         core=f"{parts.board.cpu}f" if parts.board.has_fpu else parts.board.cpu,
-        cpu_flags="\n".join(cpu_flags),
+        cpu_flags=_cpu_flags(parts.board, "set(fwkit_cpu_flags_{} {})"),
         sources=_listed(_c_files(files), "\n"),
         shaders=_listed(shaders, "\n"),
     )

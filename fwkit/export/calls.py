@@ -45,10 +45,15 @@ BUILDER_WORDS = 112
 
 @dataclass(frozen=True)
 class Calls:
-    # One flat folder: the library, the scenes and fonts, and calls.c, with their headers.
-    sources: Files
+    # For one flat folder, each with its headers: fwkit's own C, and what the inputs became.
+    library: Files
+    generated: Files
     portable_shaders: Files
     dispatches: tuple[Dispatch, ...]
+
+    @property
+    def portable_sources(self) -> Files:
+        return self.library | self.generated | self.portable_shaders
 
 
 def gather_calls(parts: Parts, type_names: set[str]) -> Calls:
@@ -63,20 +68,21 @@ def gather_calls(parts: Parts, type_names: set[str]) -> Calls:
     )
 
     headers = {name.replace("/", "_"): text for name, text in parts.public_headers().items()}
-    sources = headers | parts.library_sources()
+    library = headers | parts.library_sources()
+    library |= {f"{each.name}.h": each.header.encode() for each in portable if each not in own}
+    generated = {f"asset_{name}": text for name, text in stored_sources(parts).items()}
+    generated |= {f"{each.name}_shader.h": each.header.encode() for each in own}
+    generated |= _calls_files(parts, own, dispatches)
     # Go gives meaning to the end of a file's name, as in _test.c or _arm.c.
-    sources |= {f"asset_{name}": text for name, text in stored_sources(parts).items()}
-    sources |= {_header_name(each, own): each.header.encode() for each in portable}
-    sources |= _calls_files(parts, own, dispatches)
-    flat = {
+    shaders = {f"{each.name}_shader.c": each.contents for each in portable}
+    return Calls(_flatten(library), _flatten(generated), shaders, dispatches)
+
+
+def _flatten(sources: Files) -> Files:
+    return {
         name: re.sub(rb"#include <fwkit/(\w+\.h)>", rb'#include "fwkit_\1"', text)
         for name, text in sources.items()
     }
-    return Calls(flat, {f"{each.name}_shader.c": each.contents for each in portable}, dispatches)
-
-
-def _header_name(shader: CompiledShader, own: list[CompiledShader]) -> str:
-    return f"{shader.name}_shader.h" if shader in own else f"{shader.name}.h"
 
 
 def _calls_files(
@@ -104,7 +110,7 @@ def _calls_files(
         ),
         "calls.c": template(
             "calls/calls.c",
-            includes="\n".join(f'#include "{_header_name(each, own)}"' for each in own),
+            includes="\n".join(f'#include "{each.name}_shader.h"' for each in own),
             functions="\n\n".join(functions),
         ),
     }
@@ -158,12 +164,15 @@ def chip_object(parts: Parts, calls: Calls, board: Board) -> bytes:
     """All of the C and the shaders as one object, from which a linker drops what is unused."""
     toolchain = Toolchain(board)
     shaders = {f"{each.name}_shader.o": each.contents for each in parts.compile_shaders(board)}
-    folder = toolchain.cache.store(calls.sources | shaders)
-    sources = [folder / name for name in calls.sources if name.endswith(".c")]
-    objects = [folder / name for name in shaders]
+    # The library has a folder of its own, so that it stays in the cache when an input changes.
+    library = toolchain.cache.store(calls.library)
+    generated = toolchain.cache.store(calls.generated | shaders)
+    sources = [*sorted(library.glob("*.c")), *sorted(generated.glob("*.c"))]
+    objects = [generated / name for name in shaders]
+    flags = ["-O2", "-std=c99", "-ffreestanding", "-g0", "-iquote", str(library)]
     for done, source in enumerate(sources):
         parts.progress(f"compiling for --float-abi {board.float_abi}", done, len(sources))
-        objects.append(toolchain.compile(source, ["-O2", "-std=c99", "-ffreestanding", "-g0"]).path)
+        objects.append(toolchain.compile(source, flags).path)
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "fwkit.o")
         zig("ld.lld", "--relocatable", "--unique", "--strip-debug", *objects, "-o", output)

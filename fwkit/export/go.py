@@ -19,10 +19,10 @@ from fwkit.export.layouts import (
 )
 from fwkit.export.parts import Parts, Stored, template
 
-# Keywords, and the names that an imported package cannot have.
+# Keywords, and a name that an imported package cannot have.
 _RESERVED = """
     break case chan const continue default defer else fallthrough for func go goto if import
-    interface map package range return select struct switch type var init main
+    interface map package range return select struct switch type var init
 """
 
 # What fwkit.go declares, and cgo's own name.
@@ -45,7 +45,7 @@ def files(parts: Parts) -> Files:
 
     result = {
         name: b"//go:build !cortexm\n\n" + text if name.endswith(".c") else text
-        for name, text in (calls.sources | calls.portable_shaders).items()
+        for name, text in calls.portable_sources.items()
     }
     values = {
         "package": package,

@@ -53,7 +53,7 @@ def files(parts: Parts) -> Files:
     for dispatch in calls.dispatches:
         items += [*map(_struct, dispatch.structs), _dispatch(dispatch)]
 
-    result = within("c", calls.sources | calls.portable_shaders)
+    result = within("c", calls.portable_sources)
     values = {
         "crate": _identifier(parts.name, set()),
         "workspace_bytes": str(parts.renderer.workspace_bytes),

@@ -47,7 +47,11 @@ def float_attributes(elf):
 ATTRIBUTES = {"hard": (True, True), "softfp": (True, False), "soft": (False, False)}
 
 
-@pytest.mark.parametrize("float_abi", ATTRIBUTES)
+# Each build compiles the whole library, so by default one test here takes each float ABI.
+THOROUGH = bool(os.environ.get("FWKIT_THOROUGH"))
+
+
+@pytest.mark.parametrize("float_abi", ATTRIBUTES if THOROUGH else ["hard"])
 def test_make_builds_from_c_and_cpp(project, export, float_abi):
     export("make", *ASSETS)
     (project / "Makefile").write_text(MAKEFILE)
@@ -58,12 +62,12 @@ def test_make_builds_from_c_and_cpp(project, export, float_abi):
         assert np.array_equal(frame_of(project / name), expected_frame(project))
 
 
-@pytest.mark.parametrize(("float_abi", "main"), [("softfp", "main.c"), ("soft", "main.cpp")])
-def test_cmake_follows_the_projects_float_abi(project, export, float_abi, main):
+@pytest.mark.parametrize("float_abi", ATTRIBUTES if THOROUGH else ["softfp"])
+def test_cmake_follows_the_float_abi_of_a_cpp_project(project, export, float_abi):
     export("cmake", *ASSETS, options=("--float-abi", "hard"))
-    (project / "main.c").rename(project / main)
+    (project / "main.c").rename(project / "main.cpp")
     lists = (project / "CMakeLists.txt").read_text().partition("fwkit_add_artwork")[0]
-    lists = lists.replace("main.c", main).replace("LANGUAGES C", "LANGUAGES C CXX")
+    lists = lists.replace("main.c", "main.cpp").replace("LANGUAGES C", "LANGUAGES C CXX")
     (project / "CMakeLists.txt").write_text(lists)
     toolchain = (project / "fwkit/toolchain.cmake").read_text()
     (project / "own.cmake").write_text(toolchain.replace("=hard", f"={float_abi}"))
@@ -73,6 +77,19 @@ def test_cmake_follows_the_projects_float_abi(project, export, float_abi, main):
     assert np.array_equal(frame_of(project / "build/app.elf"), expected_frame(project))
 
 
+@pytest.mark.parametrize(
+    ("flags", "shader"),
+    [("-mcpu=cortex-m4", "soft/night.o"), ("-mcpu=cortex-m3 -mfloat-abi=soft", "portable/night.c")],
+)
+def test_cmake_gives_objects_only_to_a_cortex_m4(project, export, flags, shader):
+    export("cmake", "night.comp")
+    options = ("--toolchain", "toolchain.cmake", f"-DCMAKE_C_FLAGS={flags}")
+    run("cmake", "-B", "build", *options, cwd=project / "fwkit")
+    assert (
+        f"shaders/{shader}" in (project / "fwkit/build/CMakeFiles/fwkit.dir/link.txt").read_text()
+    )
+
+
 def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
     later = path.stat().st_mtime + 2
@@ -80,7 +97,7 @@ def edit(path, old, new):
 
 
 def test_cmake_rebuilds_a_shader_when_its_include_changes_and_artwork_too(project, export, cli):
-    export("cmake", "digits.font")
+    export("cmake", "digits.font", options=("--float-abi", "soft"))
     (project / "theme.glsl").write_text("#define BRIGHTEST 1.0\n")
     edit(project / "night.comp", "1.0 -", "BRIGHTEST -")
     edit(project / "night.comp", "void main", '#include "theme.glsl"\nvoid main')
@@ -94,7 +111,7 @@ def test_cmake_rebuilds_a_shader_when_its_include_changes_and_artwork_too(projec
         return frame_of(project / "build/app.elf")
 
     assert np.array_equal(build(), expected_frame(project))
-    assert float_attributes(project / "build/app.elf") == ATTRIBUTES["hard"]
+    assert float_attributes(project / "build/app.elf") == ATTRIBUTES["soft"]
     edit(project / "dial.svg", "#f0662b", "#2b66f0")
     assert np.array_equal(build(), expected_frame(project))
     edit(project / "theme.glsl", "1.0", "2.0")
@@ -109,8 +126,16 @@ def test_cmake_rebuilds_a_shader_when_its_include_changes_and_artwork_too(projec
     }
 
 
-def test_a_host_build_takes_the_shaders_as_c_with_both_renderers(project, export):
-    export("cmake", *ASSETS, options=("--renderer", "auto"))
+HOST_BUILDS = {
+    "make": "make -C fwkit FWKIT_FLOAT_ABI=portable FWKIT_CFLAGS=-O0 && "
+    "cc -Ifwkit/include -Ifwkit/assets main.c fwkit/build/portable/libfwkit.a -o app",
+    "cmake": "cmake . && cmake --build .",
+}
+
+
+@pytest.mark.parametrize("build_system", HOST_BUILDS if THOROUGH else ["make"])
+def test_a_host_build_takes_the_shaders_as_c_with_both_renderers(project, export, build_system):
+    export(build_system, *ASSETS, options=("--renderer", "auto", "--board", "cortex-m4f"))
     edit(
         project / "main.c", "    return 0;", "    return !fwrite(pixels, sizeof pixels, 1, stdout);"
     )
@@ -118,7 +143,7 @@ def test_a_host_build_takes_the_shaders_as_c_with_both_renderers(project, export
         "cmake_minimum_required(VERSION 3.20)\nproject(host C)\nadd_subdirectory(fwkit)\n"
         "add_executable(app main.c)\ntarget_link_libraries(app fwkit)\n"
     )
-    run("sh", "-c", "(cmake -B build && cmake --build build) 2>&1 && build/app > out", cwd=project)
+    run("sh", "-c", f"({HOST_BUILDS[build_system]}) 2>&1 && ./app > out", cwd=project)
     frame = np.fromfile(project / "out", np.uint16).reshape(120, 160)
     # The compute renderer drew it, so edges differ a little.
     green_difference = np.abs((frame >> 5 & 63) - (expected_frame(project) >> 5 & 63).astype(int))

@@ -109,7 +109,7 @@ def test_the_package_passes_on_the_host_and_its_object_links_with_tinygos_flags(
     assert run("gofmt", "-l", ".", cwd=package) == ""
     (package / "users_test.go").write_text(USERS_TEST)
     offline = {"GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOCACHE": str(project.parent / "go")}
-    run("go", "test", "-vet=all", ".", cwd=package, **offline)
+    run("go", "test", "-vet=all", ".", cwd=package, CGO_CFLAGS="-g0", **offline)
     frame = np.fromfile(package / "frame.bin", np.uint16).reshape(120, 160)
     assert np.array_equal(frame, expected_frame(project))
 
@@ -121,7 +121,7 @@ def test_the_package_passes_on_the_host_and_its_object_links_with_tinygos_flags(
     understood = {ENUM_RELOC_TYPE_ARM[f"R_ARM_{name}"] for name in TINYGO_RELOCATIONS}
     assert relocations_of_code(package / "tinygo/fwkit.o") <= understood
     core = tinygo_target(load_board("stm32f469disco", "soft"))
-    gcc = ("arm-none-eabi-gcc", *core["cflags"])
+    gcc = ("arm-none-eabi-gcc", "-mfloat-abi=soft", "-fshort-enums", *core["cflags"])
     (project / "caller.c").write_text(CALLER)
     run(*gcc, "-O2", "-Iimage", "-c", "caller.c", "startup.c", cwd=project)
     # These stand in for TinyGo's picolibc and compiler-rt.

@@ -119,7 +119,7 @@ def cargo(*arguments, cwd, **variables):
 def test_the_crate_passes_on_the_host(project, crate):
     (crate / "tests").mkdir()
     (crate / "tests/users.rs").write_text(DRAW + HOST_TESTS)
-    assert "6 passed" in cargo("test", cwd=crate)
+    assert "6 passed" in cargo("test", "--test=users", cwd=crate, CFLAGS="-O0")
     frame = np.fromfile(crate / "frame.bin", np.uint16).reshape(120, 160)
     assert np.array_equal(frame, expected_frame(project))
 
@@ -130,7 +130,8 @@ def build_sysroot(folder):
     libraries = folder / "sysroot/lib/rustlib" / TARGET / "lib"
     (folder / "builtins.rs").write_text(BUILTINS)
     for name, source in (("core", core), ("compiler_builtins", "builtins.rs")):
-        options = ["--edition=2021", "--crate-type=rlib", "--cap-lints=allow", "-Copt-level=1"]
+        options = ["--edition=2021", "--crate-type=rlib", "--cap-lints=allow"]
+        options += ["-Cdebug-assertions=no", "-Cembed-bitcode=no", "--cfg=no_fp_fmt_parse"]
         where = ["--target", TARGET, "--sysroot", folder / "sysroot", "--out-dir", libraries]
         command = ["rustc", source, "--crate-name", name, *options, *where]
         run(*command, cwd=folder, RUSTC_BOOTSTRAP="1")
