@@ -15,7 +15,8 @@ static void blend_argb8888(int y, int count, const FT_Span *span, void *user)
     const target *to = user;
     uint32_t colour = to->colour | 0xFF000000u, alpha = (to->colour >> 24) + (to->colour >> 31);
     for (; count; count--, span++) {
-        uint32_t *pixel = (uint32_t *)to->pixels + y * to->width + span->x, *end = pixel + span->len;
+        uint32_t *pixel = (uint32_t *)to->pixels + y * to->width + span->x;
+        uint32_t *end = pixel + span->len;
         uint32_t weight = ((span->coverage + (span->coverage >> 7)) * alpha + 128) >> 8;
         uint32_t even = (colour & 0xFF00FF) * weight + 0x800080;
         uint32_t odd = (colour >> 8 & 0xFF00FF) * weight + 0x800080;
@@ -45,7 +46,8 @@ __attribute__((used, noinline)) int draw(const int32_t *next, target *to)
 
         FT_Bitmap mask = {.rows = to->height, .width = to->width, .pitch = -to->width};
         mask.buffer = to->pixels;
-        FT_Raster_Params request = {.source = &outline, .target = &mask, .flags = FT_RASTER_FLAG_AA};
+        FT_Raster_Params request = {.source = &outline, .target = &mask};
+        request.flags = FT_RASTER_FLAG_AA;
         if (to->format != FWKIT_FORMAT_A8) {
             /* As FT_Outline_Render does, so that the bands cover only the outline. */
             FT_BBox box = {LONG_MAX, LONG_MAX, LONG_MIN, LONG_MIN};

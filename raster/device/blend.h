@@ -104,7 +104,8 @@ FWKIT_TEMPLATE uint32_t fwkit_mix_ink(uint32_t pixel, const fwkit_ink *ink, uint
 FWKIT_TEMPLATE fwkit_ink fwkit_ink_from_pixel(uint32_t pixel, uint32_t format)
 {
     uint32_t low = fwkit_low_lanes(pixel, format), high = fwkit_high_lanes(pixel, format);
-    fwkit_ink ink = {low, high, (low << 8) + FWKIT_HALF_LANES, (high << 8) + FWKIT_HALF_LANES, 0, 256};
+    uint32_t low_base = (low << 8) + FWKIT_HALF_LANES, high_base = (high << 8) + FWKIT_HALF_LANES;
+    fwkit_ink ink = {low, high, low_base, high_base, 0, 256};
     return ink;
 }
 

@@ -1,3 +1,4 @@
+/* Hints into holes, and a shape's area into the pieces around them. */
 #include "hidden.h"
 
 #include "painter.h"

@@ -51,7 +51,8 @@ FWKIT_TEMPLATE void sample(const fwkit_shader *shader, int64_t u, int64_t v, int
             uint32_t across = (uint32_t)u >> 24, down = (uint32_t)v >> 24;
             uint32_t below = between(fetch(image, format, bottom + left),
                                      fetch(image, format, bottom + right), across);
-            colour = between(between(colour, fetch(image, format, top + right), across), below, down);
+            uint32_t above = between(colour, fetch(image, format, top + right), across);
+            colour = between(above, below, down);
         }
         *colours++ = colour;
         u += shader->u.per_x;

@@ -200,7 +200,8 @@ static void start_tile(fwkit_walk *walk, fwkit_level *level)
         return;
     }
     int32_t pixels = layer->is_blended ? tile_pixels(layer) : 0;
-    int32_t saved_words = (pixels * pixel_bytes + 3) >> 2, mask_words = (pixels * has_mask + 3) >> 2;
+    int32_t saved_words = (pixels * pixel_bytes + 3) >> 2;
+    int32_t mask_words = (pixels * has_mask + 3) >> 2;
     level->scratch_words = level[-1].scratch_words - saved_words - mask_words;
     layer->saved = (uint8_t *)(walk->painter.cells.words + level->scratch_words);
     layer->mask = layer->saved + 4 * saved_words;

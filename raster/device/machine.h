@@ -29,6 +29,8 @@ __asm__(".eabi_attribute 28, 3\n.eabi_attribute 26, 0");
 /* A function written in assembly, and its parameters. */
 #define FWKIT_NAKED __attribute__((naked, noinline))
 #define FWKIT_IN_REGISTER __attribute__((unused))
+/* Forgets register names, which would otherwise last into any code that is assembled with it. */
+#define FWKIT_FORGET(names) ".irp name, " names "\n.unreq \\name\n.endr\n"
 /* A function that assembly calls, which link-time optimisation cannot see. */
 #define FWKIT_CALLED_FROM_ASSEMBLY __attribute__((used))
 #define FWKIT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -1,10 +1,9 @@
+/* Shapes into tiles, and each tile through the cells to the surface. */
 #include "painter.h"
 
 /* The largest shape that is searched cell by cell. benchmarks/raster.py's glyphs straddle it. */
 #define MAX_UNMARKED_SIDE 32
 #define MAX_STRAIGHT_PIXELS 65536 /* in one strip, so that an await stays short */
-
-#define HAS_SHADERS (FWKIT_HAS(GRADIENTS) || FWKIT_HAS(IMAGES))
 
 static const fwkit_ink mask_ink = FWKIT_MASK_INK;
 
@@ -70,7 +69,8 @@ static FWKIT_NOINLINE uint8_t *accumulate(fwkit_painter *painter, const fwkit_sh
 }
 
 /* The coverage of a tile, in scratch memory that the caller has to zero again. */
-static FWKIT_NOINLINE uint8_t *cover(fwkit_painter *painter, const fwkit_shape *shape, fwkit_rect tile)
+static FWKIT_NOINLINE uint8_t *cover(fwkit_painter *painter, const fwkit_shape *shape,
+                                     fwkit_rect tile)
 {
     int32_t width = tile.x1 - tile.x0;
     uint8_t *mask = accumulate(painter, shape, &tile, width * (tile.y1 - tile.y0));
@@ -101,7 +101,7 @@ static FWKIT_NOINLINE void paint_through_mask(fwkit_painter *painter, const fwki
     fwkit_rect covered = {tile->x0, tile->y0, tile->x1, is_straight ? tile->y0 + 1 : tile->y1};
     uint32_t width = (uint32_t)(tile->x1 - tile->x0);
     uint8_t *mask = cover(painter, shape, covered);
-    if (HAS_SHADERS && painter->shader) {
+    if (FWKIT_HAS_SHADERS && painter->shader) {
         fwkit_shade_mask(&painter->surface, tile, painter->shader, mask, is_straight ? 0 : width);
     } else {
         mix_columns(painter, *tile, mask);
@@ -141,7 +141,8 @@ int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape,
     int32_t width = area->x1 - area->x0, rows = area->y1 - area->y0;
     if (width > MAX_UNMARKED_SIDE || rows > MAX_UNMARKED_SIDE ||
         (width + FWKIT_SPARE_CELLS + 2) * (rows + 2) > painter->scratch_words ||
-        (HAS_SHADERS && painter->shader) || !fwkit_sweeps_unmarked(&painter->surface, &painter->ink)) {
+        (FWKIT_HAS_SHADERS && painter->shader) ||
+        !fwkit_sweeps_unmarked(&painter->surface, &painter->ink)) {
         return 0;
     }
     start_tile(painter, area, 4 * width); /* a cropped last row ends up to a width later */
@@ -167,7 +168,7 @@ int32_t fwkit_paint_strip(fwkit_painter *painter, const fwkit_shape *shape, cons
         is_straight = tile.y0 >= shape->straight_y0;
         tile.y1 = fwkit_min(tile.y1, is_straight ? shape->straight_y1 : shape->straight_y0);
     }
-    int has_mask = is_straight || (HAS_SHADERS && painter->shader);
+    int has_mask = is_straight || (FWKIT_HAS_SHADERS && painter->shader);
     int32_t capacity = cell_capacity(painter, has_mask);
     int32_t width = fwkit_min(tile.x1 - tile.x0, capacity - FWKIT_SPARE_CELLS);
     int32_t rows = (is_straight ? MAX_STRAIGHT_PIXELS : capacity) / (width + FWKIT_SPARE_CELLS);
@@ -247,7 +248,7 @@ void fwkit_paint_mask(fwkit_painter *painter, const uint8_t *mask, const fwkit_r
     }
     int32_t width = area->x1 - area->x0;
     mask += (rect.y0 - area->y0) * width + (rect.x0 - area->x0);
-    if (HAS_SHADERS && painter->shader) {
+    if (FWKIT_HAS_SHADERS && painter->shader) {
         fwkit_shade_mask(&painter->surface, &rect, painter->shader, mask, (uint32_t)width);
     } else {
         fwkit_mix_mask(&painter->surface, &rect, &painter->ink, mask, (uint32_t)width);

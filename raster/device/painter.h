@@ -5,6 +5,8 @@
 #include "shader.h"
 #include "sweep.h"
 
+#define FWKIT_HAS_SHADERS (FWKIT_HAS(GRADIENTS) || FWKIT_HAS(IMAGES))
+
 /* The least scratch memory for a shape, and for each layer around it. */
 #define FWKIT_MIN_SCRATCH_WORDS 64
 
@@ -13,7 +15,7 @@ struct fwkit_painter {
     fwkit_ink ink;
     fwkit_shader *shader; /* NULL to paint with the ink */
     /* Scratch memory starts at the cells' words. Tiles leave it zero; layers take it from the end.
-     * Only `zero_words` have been cleared, so a small drawing does not pay for a large workspace. */
+     * Only `zero_words` are cleared yet, so a small drawing does not pay for a large workspace. */
     int32_t scratch_words, zero_words;
     fwkit_cells cells;
 };

@@ -24,7 +24,9 @@ int fwkit_shader_invert(fwkit_shader *shader, const fwkit_transform *to_pixels)
         return 0;
     }
     int32_t determinant, inverse[4];
-    int32_t exponent = -11 - t->scale_exponent - fwkit_normalise(&determinant, &wide_determinant, 1, 0);
+    /* The inverse is the adjugate times 2^59 / determinant. With these shifts it is Q32. */
+    int32_t exponent = -11 - t->scale_exponent;
+    exponent -= fwkit_normalise(&determinant, &wide_determinant, 1, 0);
     int64_t reciprocal = (int32_t)fwkit_divide((uint64_t)1 << 59, (uint32_t)fwkit_abs(determinant));
     reciprocal = determinant < 0 ? -reciprocal : reciprocal;
     const int64_t wide[4] = {t->yy * reciprocal, -t->xy * reciprocal, -t->yx * reciprocal,

@@ -73,9 +73,9 @@ static int has_line(uint32_t verbs)
 FWKIT_COLD void fwkit_find_straight_rows(fwkit_shape *shape)
 {
     const fwkit_path_record *path = shape->path;
-    if (shape->matrix->xy || shape->matrix->yx ||
-        FWKIT_TAG_WORDS(path->tag) > MAX_STRAIGHT_PATH_WORDS ||
-        FWKIT_TAG_WORDS(path->tag) <= sizeof *path / 4 || !has_line(*(const uint32_t *)(path + 1))) {
+    const uint32_t words = FWKIT_TAG_WORDS(path->tag), *first_verbs = (const uint32_t *)(path + 1);
+    if (shape->matrix->xy || shape->matrix->yx || words > MAX_STRAIGHT_PATH_WORDS ||
+        words <= sizeof *path / 4 || !has_line(*first_verbs)) {
         return;
     }
     fwkit_bounds range = path->bounds;

@@ -1,4 +1,4 @@
-/* flatten.c's flatten in Thumb-2, which keeps both coordinates' polynomials in registers. */
+/* flatten.c's fwkit_flatten in Thumb-2, which keeps both coordinates' polynomials in registers. */
 #include "flatten.h"
 
 #if FWKIT_USE_DSP
@@ -9,6 +9,9 @@
     "pen .req r1\n        bend .req r12\n"                                                         \
     "constant_x .req r2\n constant_y .req r3\n square_x .req r4\n square_y .req r5\n"              \
     "linear_x .req r6\n   linear_y .req r7\n   cube_x .req r10\n  cube_y .req r11\n"
+#define FORGET_REGISTERS                                                                           \
+    FWKIT_FORGET("pen, bend, constant_x, constant_y, square_x, "                                   \
+                 "square_y, linear_x, linear_y, cube_x, cube_y")
 
 #define MAGNITUDE(result, value) "    eor     " result ", " value ", " value ", asr #31\n"
 #define KEEP_LARGER(result, other)                                                                 \
@@ -182,6 +185,7 @@ fwkit_flatten(FWKIT_IN_REGISTER fwkit_cells *cells, FWKIT_IN_REGISTER fwkit_poin
             "    .balign 4\n"
             ".Lsixth%=:\n"
             "    .word   %c[sixth]\n"
+            FORGET_REGISTERS
             :
             : [height] "i"(offsetof(fwkit_cells, height_q8)),
               [full] "i"(offsetof(fwkit_cells, points) + FWKIT_FULL_POINTS * sizeof(fwkit_point)),

@@ -2,7 +2,8 @@
  *
  * It follows add_line and add_piece in cells.c. A piece runs from `xa` to `xb` in the row of cells
  * at `row`; `rest` is the height of the line below it. The stack holds the next point, the last
- * point, the first cell, the height at which to cut, the line's last x, a spare word, and the cells.
+ * point, the first cell, the height at which to cut, the line's last x, a spare word, and the
+ * cells.
  */
 
 #define REGISTERS                                                                                  \
@@ -10,6 +11,9 @@
     "first .req r4\n  second .req r5\n cell .req r6\n    rest .req r7\n    x_q16 .req r8\n"        \
     "slope .req r9\n  row .req r10\n   stride .req r11\n sign .req r12\n"                          \
     "words .req lr\n  marks .req lr\n"
+#define FORGET_REGISTERS                                                                           \
+    FWKIT_FORGET("xa, width, top, xb, height, first, second, cell, "                               \
+                 "rest, x_q16, slope, row, stride, sign, words, marks")
 
 #if IS_MARKED
 /* Marks go by the cell's address, so `marks` is biased. */
@@ -283,6 +287,7 @@ FWKIT_NAKED void ADD_LINES(FWKIT_IN_REGISTER fwkit_cells *cells,
             "    mov     marks, rest\n"
             "    b       .Lnext%=\n"
 #endif
+            FORGET_REGISTERS
             :
             : [height] "i"(offsetof(fwkit_cells, cut_height_q8)),
               [long_line] "i"(FWKIT_LONG_LINE_Q8));

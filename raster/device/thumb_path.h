@@ -7,6 +7,9 @@
 #define REGISTERS                                                                                  \
     "pen .req r4\n  next .req r5\n  xx .req r6\n   yx .req r7\n   xy .req r8\n"                    \
     "yy .req r9\n   dx .req r10\n   dy .req r11\n  spare .req r12\n  verbs .req lr\n"
+#define FORGET_REGISTERS                                                                           \
+    FWKIT_FORGET("pen, next, xx, yx, xy, "                                                         \
+                 "yy, dx, dy, spare, verbs")
 
 #if IS_COMPACT
 #define LOAD(x, y)                                                                                 \
@@ -129,6 +132,7 @@ FWKIT_NAKED fwkit_point *READ_PATH(FWKIT_IN_REGISTER fwkit_cells *cells,
             "    .balign 4\n"
             ".Lsixth%=:\n"
             "    .word   %c[sixth]\n"
+            FORGET_REGISTERS
             :
             : [header] "i"(sizeof(fwkit_path_record)), [points] "i"(offsetof(fwkit_cells, points)),
               [full] "i"(offsetof(fwkit_cells, points) + FWKIT_FULL_POINTS * sizeof(fwkit_point)),

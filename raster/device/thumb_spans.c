@@ -5,7 +5,8 @@
 #if FWKIT_USE_DSP
 
 /* r0 pixel, r1 count, r2 word. Leaves r0 after the last pixel. */
-FWKIT_NAKED void fwkit_fill_words(FWKIT_IN_REGISTER uint8_t *pixel, FWKIT_IN_REGISTER uint32_t count,
+FWKIT_NAKED void fwkit_fill_words(FWKIT_IN_REGISTER uint8_t *pixel,
+                                  FWKIT_IN_REGISTER uint32_t count,
                                   FWKIT_IN_REGISTER uint32_t word)
 {
     __asm__("    mov   r3, r2\n"
@@ -52,7 +53,8 @@ FWKIT_NAKED void fwkit_fill_words(FWKIT_IN_REGISTER uint8_t *pixel, FWKIT_IN_REG
 
 /* No store is unaligned, since that faults in external RAM that has no MPU region. */
 FWKIT_NAKED void fwkit_fill_halves(FWKIT_IN_REGISTER uint8_t *pixel,
-                                   FWKIT_IN_REGISTER uint32_t count, FWKIT_IN_REGISTER uint32_t word)
+                                   FWKIT_IN_REGISTER uint32_t count,
+                                   FWKIT_IN_REGISTER uint32_t word)
 {
     __asm__("    cbz   r1, 2f\n"
             "    lsls  r3, r0, #31\n"
@@ -66,7 +68,8 @@ FWKIT_NAKED void fwkit_fill_halves(FWKIT_IN_REGISTER uint8_t *pixel,
             "2:  bx    lr\n");
 }
 
-FWKIT_NAKED void fwkit_fill_bytes(FWKIT_IN_REGISTER uint8_t *pixel, FWKIT_IN_REGISTER uint32_t count,
+FWKIT_NAKED void fwkit_fill_bytes(FWKIT_IN_REGISTER uint8_t *pixel,
+                                  FWKIT_IN_REGISTER uint32_t count,
                                   FWKIT_IN_REGISTER uint32_t word)
 {
     __asm__("    cbz   r1, 2f\n"

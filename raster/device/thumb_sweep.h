@@ -14,6 +14,9 @@
     "rest .req r4\n     cell .req r5\n     sum .req r6\n       sign .req r7\n"                     \
     "low .req r8\n      high .req r9\n     low_base .req r10\n high_base .req r11\n"               \
     "delta .req r12\n   marks .req r12\n   zero .req lr\n"
+#define FORGET_REGISTERS                                                                           \
+    FWKIT_FORGET("pixel, value, word, spare, rest, cell, sum, sign, "                              \
+                 "low, high, low_base, high_base, delta, marks, zero")
 
 #define CONSTANTS                                                                                  \
     [format] "i"(FORMAT), [bytes] "i"(4 >> FORMAT), [empty] "i"(256 << 10),                        \
@@ -194,6 +197,7 @@ static FWKIT_NAKED void SWEEP(unmarked, KIND)(FWKIT_IN_REGISTER const fwkit_cell
             "    str     zero, [cell]\n"
             "    add     sp, #24\n"
             "    pop     {r4-r11, pc}\n"
+            FORGET_REGISTERS
             :
             : CONSTANTS);
 }
@@ -309,6 +313,7 @@ static FWKIT_NAKED void SWEEP(marked, KIND)(FWKIT_IN_REGISTER const fwkit_cells 
             ".Ldone%=:\n"
             "    add     sp, #24\n"
             "    pop     {r4-r11, pc}\n"
+            FORGET_REGISTERS
             :
             : CONSTANTS);
 }

@@ -51,6 +51,12 @@ typedef struct fwkit_walk {
     fwkit_holes holes;
 } fwkit_walk;
 
+/* Starts at the background and the first record, on the first level's surface. */
+void fwkit_walk_start(fwkit_walk *walk, const fwkit_frame *frame);
+
+/* Does a bounded piece of work. Returns FWKIT_PENDING until the surface is drawn. */
+fwkit_status fwkit_walk_continue(fwkit_walk *walk, const fwkit_frame *frame);
+
 /* Makes `level` the one that is drawn, after its records or surface have changed. */
 void fwkit_walk_enter(fwkit_walk *walk, fwkit_level *level);
 

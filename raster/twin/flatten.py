@@ -1,4 +1,4 @@
-"""Paths and curves into lines, as in device/flatten.c.
+"""Paths and curves into lines, as in device/path.c, flatten.c and far.c.
 
 A curve's inner vertices are pushed outwards until the lines enclose the curve's own area, which
 gives less error from fewer lines.

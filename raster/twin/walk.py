@@ -1,4 +1,4 @@
-"""The walk through a scene's records, as in device/raster.c and device/layer.c.
+"""The walk through a scene's records, as in device/walk.c and device/layer.c.
 
 It draws the whole picture at once and reads no hints, so a test against it shows that the device's
 bands, tiles and hints change no pixel.

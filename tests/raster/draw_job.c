@@ -117,7 +117,8 @@ int main(void)
                            {filled(band_bytes, 0xA5), filled(band_bytes, 0x5A)},
                            filled(job.workspace_bytes, 0xA5),
                            filled(job.cache_bytes, 0)};
-        job.status = fwkit_validate_scene(&(fwkit_scene){.data = scene, .size_bytes = job.scene_bytes});
+        const fwkit_scene given = {.data = scene, .size_bytes = job.scene_bytes};
+        job.status = fwkit_validate_scene(&given);
         if (job.status == FWKIT_OK) {
             draw_job(&job, &buffers);
         }

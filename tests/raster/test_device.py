@@ -98,8 +98,12 @@ def test_mutated_scenes_are_refused_or_drawn_safely():
                 flipped = int(words[place]) ^ 1 << rng.randrange(31)
                 words[place] = rng.choice([extreme_word(rng), flipped, rng.choice(words)])
             jobs.append(replace(job, scene=Scene(words.tobytes()), workspace_bytes=65536))
-    drawn = sum(result.status == 0 for result in on_host(jobs))
-    assert len(jobs) / 10 < drawn < len(jobs)
+    drawn = [pair for pair in zip(jobs, on_host(jobs), strict=True) if pair[1].status == 0]
+    assert len(jobs) / 10 < len(drawn) < len(jobs)
+    # The assembly trusts a valid scene further than the portable C does.
+    sample = drawn[::3]
+    for (job, expected), result in zip(sample, on_board([job for job, _ in sample]), strict=True):
+        assert (result.frame == expected.frame).all(), job
 
 
 def test_the_stated_workspace_is_exactly_what_the_device_needs():
