@@ -25,7 +25,7 @@ from fwkit.errors import BuildError
 from fwkit.files import write_atomically
 from fwkit.firmware import assets, diagnostics, foreign, renderers, viewer
 from fwkit.firmware.images import in_format_of
-from fwkit.firmware.inputs import Inputs, sort_inputs
+from fwkit.firmware.inputs import Inputs, check_output, sort_inputs
 from fwkit.firmware.macros import define_flags, macros_used_by
 from fwkit.firmware.options import OPTIMIZATIONS, RENDERERS, BuildOptions, Progress
 from fwkit.firmware.usage import Usage, memory_usage
@@ -68,8 +68,10 @@ def build_firmware(
     _check_options(options, board)
     paths = [Path(path) for path in inputs]
     sorted_inputs = sort_inputs(paths)
-    if output and Path(output).exists() and any(path.samefile(output) for path in paths):
-        raise BuildError(f"{output} is an input too, and would be overwritten")
+    if output:
+        if Path(output).exists() and any(path.samefile(output) for path in paths):
+            raise BuildError(f"{output} is an input too, and would be overwritten")
+        check_output(Path(output))
 
     build = _Build(board, options, progress or (lambda step, done, total: None))
     contents = build.run(sorted_inputs)

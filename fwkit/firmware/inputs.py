@@ -35,6 +35,15 @@ def is_finished_image(paths: Sequence[Path]) -> bool:
     return len(paths) == 1 and _kind(Path(paths[0])) == "image"
 
 
+def check_output(path: Path) -> None:
+    """Refuse an input's name, which `-o` takes when the output's own is forgotten."""
+    if _kind(path) not in ("image", None):
+        raise BuildError(
+            f"{path} is named as an input is, and would be overwritten; "
+            "give the firmware a name that ends in .elf, .hex or .bin"
+        )
+
+
 def sort_inputs(paths: Sequence[Path]) -> Inputs:
     """Sort files by kind. One that is named twice counts once."""
     inputs = Inputs()
