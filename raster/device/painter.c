@@ -1,8 +1,10 @@
 /* Shapes into tiles, and each tile through the cells to the surface. */
 #include "painter.h"
 
-/* The largest shape that is searched cell by cell. benchmarks/raster.py's glyphs straddle it. */
-#define MAX_UNMARKED_SIDE 32
+/* The largest shape that is searched cell by cell. Past this width, marks and spans are quicker.
+ * The height only bounds what is wasted on a shape that is mostly outside a band. */
+#define MAX_UNMARKED_WIDTH 32
+#define MAX_UNMARKED_ROWS 64
 #define MAX_STRAIGHT_PIXELS 65536 /* in one strip, so that an await stays short */
 
 static const fwkit_ink mask_ink = FWKIT_MASK_INK;
@@ -139,7 +141,7 @@ int fwkit_paint_if_small(fwkit_painter *painter, const fwkit_shape *shape,
     fwkit_cells *cells = &painter->cells;
     fwkit_word *words = cells->words;
     int32_t width = area->x1 - area->x0, rows = area->y1 - area->y0;
-    if (width > MAX_UNMARKED_SIDE || rows > MAX_UNMARKED_SIDE ||
+    if (width > MAX_UNMARKED_WIDTH || rows > MAX_UNMARKED_ROWS ||
         (width + FWKIT_SPARE_CELLS + 2) * (rows + 2) > painter->scratch_words ||
         (FWKIT_HAS_SHADERS && painter->shader) ||
         !fwkit_sweeps_unmarked(&painter->surface, &painter->ink)) {

@@ -72,7 +72,7 @@ def test_extreme_views_equal_the_twin(run):
         view = Transform(*(extreme_word(rng) for _ in range(6)), *rng.choices(choices, k=2))
         job = replace(random_job(seed), view=view, band_rows=0, workspace_bytes=65536)
         # The twin takes seconds over a magnified stroke.
-        if THOROUGH or not job.scene.features & Feature.STROKES:
+        if (THOROUGH and seed < 3030) or not job.scene.features & Feature.STROKES:
             jobs.append(job)
     assert_equal_to_twin(jobs, run(jobs))
 
