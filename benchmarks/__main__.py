@@ -9,6 +9,7 @@ NAMES = (
     "dashboard",
     "renderers",
     "shaders",
+    "fusion",
     "host",
     "virtual_board",
     "turnaround",
