@@ -15,6 +15,7 @@ from PIL import Image
 from fwkit.artwork import load_artwork, render_image
 from fwkit.files import write_atomically
 from fwkit.raster.compare import compare
+from fwkit.raster.drawing.artwork import Artwork
 from fwkit.raster.scene import Scene
 from fwkit.testing import failures
 
@@ -28,10 +29,11 @@ class Golden:
         self._request = request
         self._comparisons = comparisons
         self._unnamed_count = 0
+        self._names: set[str] = set()
 
     def __call__(
         self,
-        subject: Scene | StrPath | Image.Image,
+        subject: Scene | Artwork | StrPath | Image.Image,
         name: str | None = None,
         *,
         size: tuple[int, int] | None = None,
@@ -41,21 +43,24 @@ class Golden:
     ) -> None:
         """Fail unless every pixel of `subject` equals its golden.
 
-        `subject` is a scene, the path of an SVG or scene file, or an image. The golden is
+        `subject` is a scene, artwork, the path of an SVG or scene file, or an image. The golden is
         goldens/MODULE/TEST.png beside the test's file, or TEST-NAME.png with a `name`.
         The other arguments say how to draw what is not yet an image.
         """
         __tracebackhide__ = True
         if isinstance(subject, str | os.PathLike):
-            artwork = load_artwork(subject, fonts=fonts)
-            for warning in artwork.warnings:
+            subject = load_artwork(subject, fonts=fonts)
+        if isinstance(subject, Artwork):
+            for warning in subject.warnings:
                 warnings.warn(warning, stacklevel=2)
-            subject = artwork.scene
+            subject = subject.scene
         if isinstance(subject, Scene):
             subject = self._draw(subject, size, format, background)
         if not isinstance(subject, Image.Image):
             kind = type(subject).__name__
             raise TypeError(f"golden() takes a scene, a path or a Pillow image, not {kind}")
+        if subject.mode.startswith(("I", "F")):  # which would be clipped, and hide changes
+            raise TypeError(f"golden() takes images of 8 bits a channel, not mode {subject.mode}")
         if subject.mode not in ("L", "RGB", "RGBA"):
             subject = subject.convert("RGBA")
         self._check(subject, self._path(name))
@@ -74,6 +79,11 @@ class Golden:
         if name is None:
             self._unnamed_count += 1
             name = str(self._unnamed_count) if self._unnamed_count > 1 else ""
+        name = str(name)
+        # Else --update-goldens would write one over the other, and the next run would fail.
+        if name.casefold() in self._names:
+            raise ValueError(f"this test already has a golden named {name!r}")
+        self._names.add(name.casefold())
         node, module = self._request.node, self._request.path
         classes = [parent.name for parent in node.listchain() if isinstance(parent, pytest.Class)]
         stem = ".".join([*classes, node.name]) + (f"-{name}" if name else "")

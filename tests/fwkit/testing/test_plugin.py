@@ -9,6 +9,7 @@ from PIL import Image
 
 from fwkit.flash.errors import ProbeError
 from fwkit.testing.board import choose_for_worker
+from fwkit.testing.golden import Golden
 from tests.raster.svg.files import write_svg
 
 SCREEN_TESTS = """
@@ -19,6 +20,7 @@ import fwkit.raster.builder
 
 def test_file(golden):
     golden("art.svg", size=(40, 40), format="rgb565", background=0xFF0000FF)
+    golden(fwkit.load_artwork("art.svg"), size=(40, 40), format="rgb565")
 
 class TestScenes:
     def test_two(self, golden):
@@ -76,7 +78,7 @@ def test_goldens_are_missing_then_written_then_kept(project):
     updated = run_pytest(project, "--update-goldens")
     assert "5 passed" in updated
     assert "updated goldens/test_screen/TestScenes.test_two-mask.png" in updated
-    assert len({path.name.lower() for path in goldens.iterdir()}) == 6
+    assert len({path.name.lower() for path in goldens.iterdir()}) == 7
     assert Image.open(goldens / "test_file.png").getpixel((0, 0)) == (0, 0, 255)
     assert not failures.exists()
 
@@ -101,6 +103,19 @@ def test_under_xdist_a_change_of_one_level_leaves_pictures_and_one_page(project)
     pictures = [Image.open(folder / f"{name}.png") for name in ("expected", "actual", "difference")]
     assert [picture.getpixel((0, 0)) for picture in pictures] == [97, 98, (230, 0, 40)]
     assert json.loads((folder / "pixels.json").read_text())["count"] == 9
+
+
+def test_pictures_that_could_not_be_told_apart_are_refused(request, monkeypatch):
+    paths = []
+    monkeypatch.setattr(Golden, "_check", lambda self, image, path: paths.append(path.name))
+    golden, image = Golden(request, []), Image.new("L", (1, 1))
+    for name in (0, None, "dark"):
+        golden(image, name)
+    assert len(set(paths)) == 3
+    with pytest.raises(ValueError, match="already has a golden named 'Dark'"):
+        golden(image, "Dark")
+    with pytest.raises(TypeError, match="8 bits a channel, not mode I;16"):
+        golden(Image.new("I;16", (1, 1), 1000))
 
 
 def test_each_worker_runs_firmware_on_its_own_board_within_a_budget(tmp_path):
