@@ -1,7 +1,7 @@
 """Artwork from a file, and its picture on the host."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,11 +29,12 @@ def load_artwork(
     *,
     strict: bool = False,
     fonts: Sequence[str | os.PathLike[str]] = (),
+    progress: Callable[[str, int, int | None], None] | None = None,
 ) -> Artwork:
     """Read an .svg, .svgz or .scene file.
 
     `fonts` are TrueType or OpenType files for the SVG's text. With `strict`, anything that would
-    be a warning raises SceneError.
+    be a warning raises SceneError. `progress(step, done, total)` is called only for a large SVG.
     """
     path = Path(path)
     if path.suffix.lower() == _SCENE_SUFFIX:
@@ -46,7 +47,7 @@ def load_artwork(
 
     from fwkit.raster.svg.importer import import_svg
 
-    artwork = import_svg(path, [Path(font) for font in fonts])
+    artwork = import_svg(path, [Path(font) for font in fonts], progress)
     if strict:
         raise_warnings(artwork.warnings)
     return artwork

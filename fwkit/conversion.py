@@ -24,11 +24,16 @@ class Conversion:
 
 
 def convert_artwork(
-    source: StrPath, output: StrPath, *, strict: bool = False, fonts: Sequence[StrPath] = ()
+    source: StrPath,
+    output: StrPath,
+    *,
+    strict: bool = False,
+    fonts: Sequence[StrPath] = (),
+    progress: Callable[[str, int, int | None], None] | None = None,
 ) -> Conversion:
     """Write an SVG or a scene as a .scene file, or as a .c file and a header beside it."""
     _check_output(Path(output), "scene")
-    artwork = load_artwork(source, strict=strict, fonts=fonts)
+    artwork = load_artwork(source, strict=strict, fonts=fonts, progress=progress)
     return _write(Path(output), "scene", artwork.scene.data, artwork.files, artwork.warnings)
 
 
@@ -55,6 +60,7 @@ def convert_font_file(
     output: StrPath,
     *,
     chars: str | None = None,
+    face: str | None = None,
     weight: float | None = None,
     features: Sequence[str] = (),
     strict: bool = False,
@@ -65,7 +71,9 @@ def convert_font_file(
 
     _check_output(Path(output), "font")
     path = default_font_path() if source is None else Path(source)
-    converted = convert_font(path, chars, weight=weight, features=features, progress=progress)
+    converted = convert_font(
+        path, chars, face=face, weight=weight, features=features, progress=progress
+    )
     if strict:
         raise_warnings(converted.warnings)
     return _write(Path(output), "font", converted.font.data, (path,), converted.warnings)

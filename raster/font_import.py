@@ -22,6 +22,8 @@ Progress = Callable[[str, int, int | None], None]
 DEFAULT_CHARS = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100)]))
 MAX_SOURCE_BYTES = 256 << 20
 
+_REGULAR_WEIGHT = 400
+
 # A stored font has one glyph for each character, whatever its neighbours are.
 _CONTEXTUAL_FEATURES = ("calt", "ccmp", "clig", "liga", "rclt", "rlig")
 
@@ -53,20 +55,22 @@ def convert_font(
     path: Path | str | None = None,
     chars: str | None = None,
     *,
+    face: str | None = None,
     weight: float | None = None,
     features: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> ConvertedFont:
     """Convert the glyphs of `chars` (by default Latin-1) from a font file (by default Inter).
 
-    `weight` picks an instance of a variable font. `features` are OpenType tags that replace single
-    glyphs, such as "tnum" for digits of equal width.
+    `face` is the full name of one font in a collection, by default the first. `weight` picks an
+    instance of a variable font. `features` are OpenType tags that replace single glyphs, such as
+    "tnum" for digits of equal width.
     """
     path = default_font_path() if path is None else Path(path)
     try:
-        source = _open(path, weight)
+        source = _open(path, _choose_face(path, face), weight)
         settings = _feature_settings(path, source, features)
-    except (TTLibError, UnicodeDecodeError) as error:  # The second is for a tag that is not text.
+    except UnicodeDecodeError as error:  # A feature's tag is not text.
         raise SceneError(f"{path}: the font is damaged: {error}") from error
 
     wanted = sorted(set(DEFAULT_CHARS if chars is None else chars) - set("\0\r\n\ufeff"))
@@ -85,24 +89,50 @@ def convert_font(
     except SceneError as error:
         raise SceneError(f"{path}: {error}") from error
 
+    if chars is None and not any(char.isascii() and char.isalnum() for char in present):
+        problem = "the font has no Latin letters or digits; name its characters with --chars"
+        return ConvertedFont(font, (f"{path}: {problem}",))
     if chars is None:  # Nobody asked for these by name.
         missing = []
     return ConvertedFont(font, tuple(_warnings(path, present, missing)))
 
 
-def _open(path: Path, weight: float | None) -> hb.Font:
+def read_faces(path: Path) -> list[hb.Face]:
+    """The font in a file, or all those in a collection."""
     if path.stat().st_size > MAX_SOURCE_BYTES:
         raise SceneError(f"{path}: a font file may have at most {MAX_SOURCE_BYTES >> 20} MiB")
     data = path.read_bytes()
     if data[:4] in (b"wOFF", b"wOF2"):
         raise SceneError(f"{path}: WOFF fonts are not read; use the font's .ttf or .otf file")
-    face = hb.Face(data)
-    if not face.glyph_count:
+    blob = hb.Blob(data)
+    first = hb.Face(blob)
+    if not first.glyph_count:
         raise SceneError(f"{path}: not a TrueType or OpenType font, or a damaged one")
-    _check_tables(path, face)
+    faces = [first, *(hb.Face(blob, index) for index in range(1, first.count))]
+    try:
+        for index, face in enumerate(faces):
+            _check_tables(path, face, index)
+    except (TTLibError, UnicodeDecodeError) as error:  # The second is for a tag that is not text.
+        raise SceneError(f"{path}: the font is damaged: {error}") from error
+    return faces
 
+
+def _choose_face(path: Path, name: str | None) -> hb.Face:
+    faces = read_faces(path)
+    if name is None:
+        return faces[0]
+    names = [face.get_name(hb.OTNameIdPredefined.FULL_NAME) or "" for face in faces]
+    for face, own_name in zip(faces, names, strict=True):
+        if own_name.casefold() == name.casefold():
+            return face
+    raise SceneError(f"{path}: has no face {name!r}; it has {', '.join(map(repr, names))}")
+
+
+def _open(path: Path, face: hb.Face, weight: float | None) -> hb.Font:
     source = hb.Font(face)
     source.scale = (UNITS_PER_EM, UNITS_PER_EM)
+    # Not the font's own default, which is often its thinnest. HarfBuzz clamps to the font's range.
+    source.set_variations({"wght": _REGULAR_WEIGHT if weight is None else weight})
     if weight is not None:
         axis = next((axis for axis in face.axis_infos if axis.tag == "wght"), None)
         if axis is None:
@@ -112,15 +142,14 @@ def _open(path: Path, weight: float | None) -> hb.Font:
                 f"{path}: weight {weight:g} is outside the font's range, "
                 f"{axis.min_value:g} to {axis.max_value:g}"
             )
-        source.set_variations({"wght": weight})
     return source
 
 
-def _check_tables(path: Path, face: hb.Face) -> None:
+def _check_tables(path: Path, face: hb.Face, index: int) -> None:
     """HarfBuzz reads what is cut off as empty, which would give blank glyphs and no error."""
     if not {"glyf", "CFF ", "CFF2"} & set(face.table_tags):
         raise SceneError(f"{path}: the font has no outlines; bitmap fonts are not read")
-    with TTFont(path, fontNumber=0, lazy=True) as directory:
+    with TTFont(path, fontNumber=index, lazy=True) as directory:
         end = max(table.offset + table.length for table in directory.reader.tables.values())
     if end > path.stat().st_size:
         raise SceneError(f"{path}: the font is truncated: its tables need {end} bytes")

@@ -9,13 +9,13 @@ from fwkit.cli.drawing_options import parse_size, svg_options
 from fwkit.depfile import make_rule
 from fwkit.files import write_atomically
 
-_FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
 _DEFAULT_FONT = "default-font"
 
 # The options that only some kinds of input take, by parameter name.
 _OPTIONS = {
     "artwork": {"fonts"},
-    "a font": {"chars", "weight", "features"},
+    "a font": {"chars", "face", "weight", "features"},
     "--from gio": {"atlas", "size"},
 }
 
@@ -35,7 +35,10 @@ _OPTIONS = {
 @click.option(
     "--chars", metavar="TEXT", help="The characters that a font keeps.  [default: Latin-1]"
 )
-@click.option("--weight", type=click.IntRange(1, 1000), help="The weight of a variable font.")
+@click.option("--face", metavar="NAME", help="One font of a collection.  [default: the first]")
+@click.option(
+    "--weight", type=click.IntRange(1, 1000), help="The weight of a variable font.  [default: 400]"
+)
 @click.option(
     "--feature",
     "features",
@@ -61,6 +64,7 @@ def command(
     strict: bool,
     fonts: tuple[Path, ...],
     chars: str | None,
+    face: str | None,
     weight: int | None,
     features: tuple[str, ...],
     encoding: str | None,
@@ -92,6 +96,7 @@ def command(
                 source if source.suffix else None,
                 destination,
                 chars=chars,
+                face=face,
                 weight=weight,
                 features=features,
                 strict=strict,
@@ -99,7 +104,10 @@ def command(
             )
     else:
         _refuse_other_options("artwork")
-        done = convert_artwork(source, destination, strict=strict, fonts=fonts)
+        with output.progress() as progress:
+            done = convert_artwork(
+                source, destination, strict=strict, fonts=fonts, progress=progress
+            )
 
     if depfile:
         write_atomically(depfile, make_rule(destination, done.sources))

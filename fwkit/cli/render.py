@@ -46,7 +46,8 @@ def command(
 
     if destination.suffix.lower() not in (".png", ""):
         raise SceneError(f"{destination}: the picture is a PNG, so its name must end in .png")
-    artwork = load_artwork(art, strict=strict, fonts=fonts)
+    with output.progress() as progress:
+        artwork = load_artwork(art, strict=strict, fonts=fonts, progress=progress)
     for warning in artwork.warnings:
         output.warning(warning)
 

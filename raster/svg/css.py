@@ -11,7 +11,7 @@ from lxml import etree
 from fwkit.raster.svg.document import Document, Element, quote
 
 _FONT_SHORTHAND = re.compile(
-    r"(?P<before>(?:(?:[a-z-]+|[1-9]00)\s+)*?)"
+    r"(?P<before>(?:(?:[a-z-]+|[0-9]{1,4})\s+)*?)"
     r"(?P<size>[0-9.]+(?:[a-z]+|%))(?:\s*/\s*\S+)?\s+(?P<family>.+)",
     re.I | re.S,
 )
@@ -100,7 +100,8 @@ class Cascade:
                 continue
             tokens = [token for token in item.value if token.type != "comment"]
             value = tinycss2.serialize(tokens).strip()
-            for name, part in _longhands(item.lower_name, value):
+            written = item.name if item.name.startswith("--") else item.lower_name
+            for name, part in _longhands(written, value):
                 yield Declaration(name, part, item.important)
 
 
@@ -108,12 +109,14 @@ def _longhands(name: str, value: str) -> list[tuple[str, str]]:
     if name == "marker":
         return [(f"marker-{place}", value) for place in ("start", "mid", "end")]
     if name == "font" and (match := _FONT_SHORTHAND.fullmatch(value)):
-        parts = {"font-style": "normal", "font-weight": "normal"}
+        parts = dict.fromkeys(("font-stretch", "font-style", "font-weight"), "normal")
         for word in match["before"].lower().split():
             if word in ("italic", "oblique"):
                 parts["font-style"] = word
             elif word.isdigit() or word in ("bold", "bolder", "lighter"):
                 parts["font-weight"] = word
+            elif word.endswith(("condensed", "expanded")):
+                parts["font-stretch"] = word
             elif word != "normal":
                 parts["font-variant"] = word
         return [*parts.items(), ("font-size", match["size"]), ("font-family", match["family"])]

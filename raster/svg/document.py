@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -24,8 +25,6 @@ class Document:
         self.path = path
         self.files = [path]  # that have been read
         self.root = _parse(path, _read(path))
-        # SVG that was cut out of a web page often has no namespace.
-        self._namespace = "" if self.root.tag == "svg" else _SVG_NAMESPACE
         if self.name(self.root) != "svg":
             raise SceneError(f"{path}: not an SVG file: its root element is <{self.root.tag}>")
         self._warnings: dict[tuple[object, str], tuple[int, str]] = {}
@@ -37,17 +36,21 @@ class Document:
     def name(self, element: Element) -> str:
         """An SVG element's name. Editors' own elements, which draw nothing, give ""."""
         tag = element.tag
-        if not isinstance(tag, str) or not tag.startswith(self._namespace):
+        if not isinstance(tag, str):
             return ""
-        name = tag[len(self._namespace) :]
+        # No namespace is taken for SVG's: shapes lose it in web pages, scripts and entities.
+        name = tag.removeprefix(_SVG_NAMESPACE)
         return "" if name.startswith("{") else name
 
     def find_all(self, *names: str) -> Iterator[Element]:
-        return self.root.iter(*(self._namespace + name for name in names))
+        return self.root.iter(*names, *(_SVG_NAMESPACE + name for name in names))
 
     def find(self, reference: str) -> Element | None:
         """The element that `#id` names. A reference to another file finds nothing."""
-        return self._by_id.get(reference[1:]) if reference.startswith("#") else None
+        if not reference.startswith("#"):
+            return None
+        identifier = reference[1:]
+        return self._by_id.get(identifier if identifier in self._by_id else unquote(identifier))
 
     def describe(self, element: Element) -> str:
         identifier = element.get("id")

@@ -17,8 +17,8 @@ class _Size:
     depth: int
 
 
-def resolve_uses(document: Document) -> dict[Element, Element]:
-    """The target of every <use> that has one and is not part of a loop."""
+def resolve_uses(document: Document) -> tuple[dict[Element, Element], int]:
+    """The target of each <use> that has one outside any loop, and the count of elements."""
     targets: dict[Element, Element] = {}
     sizes: dict[Element, _Size] = {}
 
@@ -44,8 +44,8 @@ def resolve_uses(document: Document) -> dict[Element, Element]:
         sizes[element] = size
         return size
 
-    measure(document.root, 0, frozenset())
-    return targets
+    whole = measure(document.root, 0, frozenset())
+    return targets, whole.elements
 
 
 def _characters(element: Element) -> int:

@@ -7,8 +7,9 @@ import urllib.parse
 import warnings
 from pathlib import Path
 
+import numpy as np
 from fontTools.misc.transform import Transform
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from fwkit.raster.drawing.items import Fill, Item, Picture
 from fwkit.raster.drawing.outline import Box
@@ -105,7 +106,7 @@ class Images:
                 self._decoded_pixels.spend(element, image.width * image.height)
                 if getattr(image, "is_animated", False) and image.format != "MPO":
                     self._document.warn(element, "is animated, and only its first frame is drawn")
-                return _to_rgba(ImageOps.exif_transpose(image))
+                return self._to_srgb(element, ImageOps.exif_transpose(image))
         except Image.DecompressionBombError as error:
             problem = f"has more than the limit of {MAX_IMAGE_PIXELS:,} image pixels"
             raise self._document.error(element, problem) from error
@@ -114,11 +115,32 @@ class Images:
         except (OSError, SyntaxError, ValueError) as error:
             raise _NotDrawn(f"it cannot be read ({error})") from error
 
+    def _to_srgb(self, element: Element, image: Image.Image) -> Image.Image:
+        """Photographs and screenshots from phones and Macs are in Display P3."""
+        rgba = _to_rgba(image)
+        profile = image.info.get("icc_profile")
+        if not profile or image.mode not in ("P", "RGB", "RGBA", "CMYK"):
+            return rgba
+        try:
+            source = ImageCms.getOpenProfile(io.BytesIO(profile))
+            if "sRGB" in ImageCms.getProfileDescription(source):
+                return rgba
+            colours = image if image.mode == "CMYK" else rgba.convert("RGB")
+            srgb = ImageCms.createProfile("sRGB")
+            converted = ImageCms.buildTransform(source, srgb, colours.mode, "RGB").apply(colours)
+        except ImageCms.PyCMSError:
+            self._document.warn(element, "has a colour profile that cannot be applied")
+            return rgba
+        converted.putalpha(rgba.getchannel("A"))
+        return converted
+
 
 def _to_rgba(image: Image.Image) -> Image.Image:
-    if image.mode == "I;16":  # which Pillow would clip to 255, not scale
-        image = image.point(lambda level: level / 257)
-    return image.convert("RGBA")
+    if image.mode != "I;16":
+        return image.convert("RGBA")
+    levels = np.asarray(image)  # which Pillow would clip to 255, not scale
+    alpha = np.where(levels == image.info.get("transparency", -1), 0, 255)
+    return Image.fromarray(np.dstack([levels >> 8] * 3 + [alpha]).astype(np.uint8))
 
 
 def _viewport(element: Element, context: Context, image: Image.Image) -> Box:

@@ -1,6 +1,7 @@
 """An SVG file as a scene."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fontTools.misc.transform import Identity
@@ -11,6 +12,7 @@ from fwkit.raster.drawing.outline import Box
 from fwkit.raster.drawing.simplify import simplify
 from fwkit.raster.drawing.writer import write_scene
 from fwkit.raster.errors import SceneError
+from fwkit.raster.font_import import Progress
 from fwkit.raster.svg.context import Context, fit, length_attribute, view_box
 from fwkit.raster.svg.document import Document
 from fwkit.raster.svg.expansion import resolve_uses
@@ -29,11 +31,14 @@ _DETAIL_PIXELS = 800
 # A viewBox is in any unit, so one that would be an absurd number of pixels is made this long.
 _RESCALED_PIXELS = 1024
 
+# Progress is reported after each this many elements, so a small file reports none.
+_PROGRESS_ELEMENTS = 2000
 
-def import_svg(path: Path, fonts: Sequence[Path] = ()) -> Artwork:
+
+def import_svg(path: Path, fonts: Sequence[Path] = (), progress: Progress | None = None) -> Artwork:
     document = Document(path)
     try:
-        size, items = _read_drawing(document, Fonts(fonts))
+        size, items = _read_drawing(document, Fonts(fonts), progress)
     except RecursionError as error:
         raise SceneError(f"{path}: its CSS is nested too deeply") from error
     except ArithmeticError as error:
@@ -42,12 +47,18 @@ def import_svg(path: Path, fonts: Sequence[Path] = ()) -> Artwork:
     return Artwork(write_scene(path, size, items), document.warnings, tuple(files))
 
 
-def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float], list[Item]]:
+def _read_drawing(
+    document: Document, fonts: Fonts, progress: Progress | None
+) -> tuple[tuple[float, float], list[Item]]:
     root = document.root
-    uses = resolve_uses(document)  # first, as it refuses what is too large
+    uses, element_count = resolve_uses(document)  # first, as it refuses what is too large
     styles = Styles(document)
     for element in document.find_all(*DYNAMIC):
         document.warn(element, "is not run: the picture is drawn as it stands in the file")
+    if styles.in_place(root).transform != Identity:
+        document.warn(
+            root, "has a transform, which viewers apply in different ways; put it on a <g>"
+        )
 
     content = view_box(document, root)
     stated_width, stated_height = _stated_size(document, styles.in_place(root).font_size, content)
@@ -63,7 +74,8 @@ def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float]
     transform = fit(document, root, content, page)
     context = Context(document, INITIAL, transform, (content.width, content.height))
     images = Images(document, max(_DETAIL_PIXELS / max(width, height), 1.0))
-    items = Walker(document, uses, styles, fonts, images).draw(root, context)
+    on_element = _counter(f"importing {document.path.name}", element_count, progress)
+    items = Walker(document, uses, styles, fonts, images, on_element).draw(root, context)
 
     if None in (stated_width, stated_height) and (bounds := geometry_bounds(items, Identity)):
         right, bottom = max(bounds.right, 1.0), max(bounds.bottom, 1.0)
@@ -75,6 +87,17 @@ def _read_drawing(document: Document, fonts: Fonts) -> tuple[tuple[float, float]
     if not visible and (bounds := geometry_bounds(items, Identity)) and not page.meets(bounds):
         document.warn(root, "has all of its shapes outside the page, so nothing is drawn")
     return (page.width, page.height), visible
+
+
+def _counter(step: str, total: int, progress: Progress | None) -> Callable[[], None]:
+    counts = itertools.count(1)
+
+    def count() -> None:
+        done = next(counts)
+        if progress and done % _PROGRESS_ELEMENTS == 0:
+            progress(step, min(done, total), total)  # a clip's shapes are drawn at every use
+
+    return count
 
 
 def _stated_size(

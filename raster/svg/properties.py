@@ -112,10 +112,27 @@ _FONT_SIZES = {
 }
 
 
-def _font_weight(text: str) -> float:
-    # Right for `bolder` and `lighter` inside normal text, which is where they are used.
-    named = {"normal": 400, "bold": 700, "bolder": 700, "lighter": 100}
-    return named.get(text.lower()) or parse_number(text)
+def _font_weight(text: str) -> float | str:
+    if text.lower() in ("bolder", "lighter"):
+        return text.lower()
+    return {"normal": 400, "bold": 700}.get(text.lower()) or parse_number(text)
+
+
+_FONT_WIDTHS = {
+    "ultra-condensed": 50.0,
+    "extra-condensed": 62.5,
+    "condensed": 75.0,
+    "semi-condensed": 87.5,
+    "normal": 100.0,
+    "semi-expanded": 112.5,
+    "expanded": 125.0,
+    "extra-expanded": 150.0,
+    "ultra-expanded": 200.0,
+}
+
+
+def _font_stretch(text: str) -> float:
+    return _FONT_WIDTHS.get(text.lower()) or parse_number(text.removesuffix("%"))
 
 
 def _font_family(text: str) -> tuple[str, ...]:
@@ -157,6 +174,7 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "filter": _reference,
     "font-family": _font_family,
     "font-size": lambda text: _not_negative(_FONT_SIZES.get(text.lower(), text)),
+    "font-stretch": _font_stretch,
     "font-style": _keyword("normal", "italic", oblique="italic"),
     "font-weight": _font_weight,
     "image-rendering": _keyword(
@@ -169,6 +187,7 @@ PARSERS: dict[str, Callable[[str], object]] = {
         pixelated="nearest",
         crisp_edges="nearest",
     ),
+    "inline-size": lambda text: text.lower() not in NEUTRAL_VALUES,
     "letter-spacing": _spacing,
     "marker-end": _reference,
     "marker-mid": _reference,
@@ -177,6 +196,7 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "opacity": parse_fraction,
     "overflow": _keyword("visible", "hidden", auto="visible", scroll="hidden", clip="hidden"),
     "paint-order": _paint_order,
+    "shape-inside": lambda text: text.lower() not in NEUTRAL_VALUES,
     "stop-color": _colour,
     "stop-opacity": parse_fraction,
     "stroke": _paint,
@@ -201,7 +221,7 @@ NOT_INHERITED = frozenset(
     {
         *("baseline-shift", "clip-path", "display", "filter", "mask", "opacity", "overflow"),
         *("stop-color", "stop-opacity", "transform", "transform-box", "transform-origin"),
-        "vector-effect",
+        *("inline-size", "shape-inside", "vector-effect"),
     }
 )
 
@@ -209,16 +229,10 @@ NOT_INHERITED = frozenset(
 NOT_DRAWN = frozenset(
     {
         *("animation", "animation-name", "backdrop-filter", "background", "background-color"),
-        *(
-            "background-image",
-            "border",
-            "border-radius",
-            "box-shadow",
-            "clip",
-            "color-interpolation",
-        ),
+        *("background-image", "border", "border-radius", "box-shadow", "clip"),
+        "color-interpolation",
         *("direction", "font", "font-feature-settings", "font-kerning", "font-size-adjust"),
-        *("font-stretch", "font-variant", "font-variant-caps", "font-variant-ligatures"),
+        *("font-variant", "font-variant-caps", "font-variant-ligatures"),
         *("font-variant-numeric", "font-variant-position", "font-variation-settings"),
         *("mask-image", "mix-blend-mode", "offset-path", "outline", "text-decoration"),
         *("text-decoration-line", "text-shadow", "text-transform", "unicode-bidi", "writing-mode"),

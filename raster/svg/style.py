@@ -1,13 +1,14 @@
 """An element's properties, after the cascade and inheritance."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 from fontTools.misc.transform import Identity, Transform
 
 from fwkit.raster.drawing.colours import BLACK, Colour
 from fwkit.raster.drawing.items import Cap, Join, Rule
-from fwkit.raster.svg import properties
+from fwkit.raster.svg import properties, variables
 from fwkit.raster.svg.css import Cascade
 from fwkit.raster.svg.document import Document, Element, quote
 from fwkit.raster.svg.properties import ColourValue, PaintValue
@@ -15,6 +16,7 @@ from fwkit.raster.svg.values import Length
 
 _ZERO = Length(0)
 _INHERIT = object()
+_INHERITED_LENGTHS = {"letter_spacing", "stroke_dashoffset", "stroke_width", "word_spacing"}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -36,9 +38,11 @@ class Style:
     filter: str | None = None
     font_family: tuple[str, ...] = ()
     font_size: float = 16.0
+    font_stretch: float = 100.0
     font_style: str = "normal"
     font_weight: float = 400.0
     image_rendering: Literal["bilinear", "nearest"] = "bilinear"
+    inline_size: bool = False  # whether there is one
     letter_spacing: Length = _ZERO
     marker_end: str | None = None
     marker_mid: str | None = None
@@ -47,6 +51,7 @@ class Style:
     opacity: float = 1.0
     overflow: str = "hidden"
     paint_order: tuple[str, ...] = ("fill", "stroke")
+    shape_inside: bool = False  # whether there is one
     stop_color: ColourValue = BLACK
     stop_opacity: float = 1.0
     stroke: PaintValue = PaintValue()  # noqa: RUF009
@@ -66,6 +71,8 @@ class Style:
     white_space: str = "normal"
     word_spacing: Length = _ZERO
 
+    custom_properties: Mapping[str, str] = field(default_factory=dict)
+
     def resolve(self, colour: ColourValue) -> Colour:
         return self.color if colour == "currentcolor" else colour
 
@@ -78,6 +85,13 @@ def _field(name: str) -> str:
 
 
 _RESET = {_field(name): getattr(INITIAL, _field(name)) for name in properties.NOT_INHERITED}
+
+
+class _Deferred(NamedTuple):
+    """A value with var() in it, which depends on where its element is drawn."""
+
+    name: str
+    text: str
 
 
 class Styles:
@@ -94,10 +108,16 @@ class Styles:
         if element not in self._declared:
             self._declared[element] = self._parse(element)
         changes = dict(_RESET)
-        for field, value in self._declared[element].items():
-            changes[field] = getattr(parent, field) if value is _INHERIT else value
-        if isinstance(size := changes.get("font_size"), Length):
-            changes["font_size"] = size.pixels(parent.font_size, parent.font_size)
+        declared = self._declared[element]
+        custom = parent.custom_properties
+        if "custom_properties" in declared:
+            custom = variables.define(custom, declared["custom_properties"])
+        for name, value in declared.items():
+            if isinstance(value, _Deferred):
+                value = self._substitute(element, value, custom)
+            changes[name] = getattr(parent, name) if value is _INHERIT else value
+        changes["custom_properties"] = custom
+        _make_absolute(changes, parent)
         return replace(parent, **changes)
 
     def in_place(self, element: Element) -> Style:
@@ -108,14 +128,25 @@ class Styles:
             self._in_place[element] = self.compute(element, inherited)
         return self._in_place[element]
 
+    def _substitute(self, element: Element, value: _Deferred, custom: Mapping[str, str]) -> object:
+        try:
+            return _parse_value(value.name, variables.substitute(value.text, custom.get))
+        except ValueError:
+            self._document.warn(element, f"has {value.name} {quote(value.text)}, which is ignored")
+            return _parse_value(value.name, "unset")
+
     def _parse(self, element: Element) -> dict[str, Any]:
         values: dict[str, Any] = {}
         if space := element.get(_XML_SPACE):
-            values["white_space"] = "pre" if space == "preserve" else "normal"
+            values["white_space"] = "preserve-spaces" if space == "preserve" else "normal"
         ignored: dict[str, str] = {}
         for name, text, _ in self._cascade.declarations(element):
             ignored.pop(name, None)
-            if name in properties.PARSERS:
+            if name.startswith("--"):
+                values.setdefault("custom_properties", {})[name] = text
+            elif name in properties.PARSERS and variables.uses_variables(text):
+                values[_field(name)] = _Deferred(name, text)
+            elif name in properties.PARSERS:
                 try:
                     values[_field(name)] = _parse_value(name, text)
                 except ValueError:
@@ -139,6 +170,23 @@ class Styles:
             # On the root, they only place the picture in a web page.
             return element is not self._document.root
         return name in properties.NOT_DRAWN
+
+
+def _make_absolute(changes: dict[str, Any], parent: Style) -> None:
+    """Children inherit what a relative value came to, and do not work it out afresh."""
+    if isinstance(size := changes.get("font_size"), Length):
+        changes["font_size"] = size.pixels(parent.font_size, parent.font_size)
+    font_size = changes.get("font_size", parent.font_size)
+    for name in changes.keys() & _INHERITED_LENGTHS:
+        changes[name] = changes[name].without_ems(font_size)
+    if dashes := changes.get("stroke_dasharray"):
+        changes["stroke_dasharray"] = tuple(dash.without_ems(font_size) for dash in dashes)
+
+    weight = parent.font_weight
+    if changes.get("font_weight") == "bolder":
+        changes["font_weight"] = 400 if weight < 350 else 700 if weight < 550 else 900
+    elif changes.get("font_weight") == "lighter":
+        changes["font_weight"] = 100 if weight < 550 else 400 if weight < 750 else 700
 
 
 def _parse_value(name: str, text: str) -> object:

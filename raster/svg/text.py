@@ -8,12 +8,12 @@ from itertools import groupby
 import uharfbuzz as hb
 from fontTools.misc.transform import Transform
 
-from fwkit.raster.drawing.outline import Outline, Point
+from fwkit.raster.drawing.outline import Box, Outline, Point
 from fwkit.raster.svg.context import Context, warn_of_attribute
 from fwkit.raster.svg.document import Allowance, Document, Element, quote
-from fwkit.raster.svg.fonts import Fonts, Typeface
+from fwkit.raster.svg.fonts import Cut, Fonts, Typeface
 from fwkit.raster.svg.limits import MAX_CHARACTERS
-from fwkit.raster.svg.style import Styles
+from fwkit.raster.svg.style import Style, Styles
 from fwkit.raster.svg.values import parse_lengths
 
 _ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
@@ -30,6 +30,7 @@ class Span:
     context: Context
     shift: float  # of the baseline, upwards
     outline: Outline = field(default_factory=Outline)
+    cells: list[Box] = field(default_factory=list)  # what gradients span: advance by line height
 
 
 @dataclass
@@ -38,6 +39,7 @@ class _Character:
     span: Span
     typeface: Typeface
     positions: dict[str, float] = field(default_factory=dict)  # any of x, y, dx and dy
+    breaks_line: bool = False
 
 
 @dataclass
@@ -47,6 +49,7 @@ class _Glyph:
     index: int
     x: float
     y: float
+    advance: float
 
 
 class Typesetter:
@@ -65,12 +68,22 @@ class Typesetter:
         directions = {unicodedata.bidirectional(character.text) for character in characters}
         if directions & {"R", "AL"} and directions & {"L", "EN", "AN"}:
             self._document.warn(element, "mixes writing directions, which are not reordered")
+        self._warn_of_lines(element, context.style, characters)
 
         position = (0.0, 0.0)
         for chunk in _chunks(characters):
             position = self._lay_out_chunk(chunk, position)
         spans = dict.fromkeys(character.span for character in characters)
         return [span for span in spans if span.outline]
+
+    def _warn_of_lines(self, element: Element, style: Style, characters: list[_Character]) -> None:
+        """Editors give each line a position of its own as well, and then nothing is lost."""
+        lines = list(_chunks(characters))
+        is_placed = len(lines) > 1 or any(child.get("y") for child in element.iterfind("*"))
+        if (style.inline_size or style.shape_inside) and characters and not is_placed:
+            self._document.warn(element, "is wrapped text, which is drawn as one line")
+        elif any(character.breaks_line for line in lines for character in _stripped(line)):
+            self._document.warn(element, "has line breaks, which are drawn as spaces")
 
     def _gather(self, span: Span, characters: list[_Character]) -> None:
         first = len(characters)
@@ -95,26 +108,29 @@ class Typesetter:
             return
         self._characters.spend(span.element, len(text.strip() if _collapses(span) else text))
         typefaces = self._typefaces(span)
+        keeps_breaks = span.context.style.white_space == "pre"
         for letter in text:
+            breaks_line = keeps_breaks and letter == "\n"
             if letter in " \t\r\n\u2028":
                 letter = " "
                 if _collapses(span) and (not characters or characters[-1].text == " "):
                     continue
-            characters.append(_Character(letter, span, self._covering(span, typefaces, letter)))
+            typeface = self._covering(span, typefaces, letter)
+            characters.append(_Character(letter, span, typeface, breaks_line=breaks_line))
 
     def _typefaces(self, span: Span) -> list[Typeface]:
         style = span.context.style
-        italic = style.font_style == "italic"
-        typefaces, found = self._fonts.choose(style.font_family, style.font_weight, italic)
-        wrong_slant, weight_error = typefaces[0].mismatch(style.font_weight, italic)
+        cut = _cut(style)
+        typefaces, found_as = self._fonts.choose(style.font_family, cut)
         used = quote(typefaces[0].family)
-        if not found:
+        # A name such as Roboto-Bold says the weight itself.
+        cut_is_named = cut == Cut() and found_as != typefaces[0].family.casefold()
+        if found_as is None:
             family = quote(style.font_family[0])
             problem = f"needs the font {family}, so {used} stands in; give its file with --font"
             self._document.warn_once(span.element, problem)
-        elif (wrong_slant and italic) or weight_error >= _NOTICEABLE_WEIGHT:
-            face = f"{style.font_weight:g}{' italic' if italic else ''}"
-            problem = f"needs {used} in weight {face}; give its file with --font"
+        elif not cut_is_named and _looks_different(cut, typefaces[0].nearest(cut)):
+            problem = f"needs {used} in {cut}; give its file with --font"
             self._document.warn_once(span.element, problem)
         return typefaces
 
@@ -141,7 +157,7 @@ class Typesetter:
             for character, length in zip(characters, lengths, strict=False):
                 character.positions.setdefault(name, span.context.pixels(length, name))
         for name in ("rotate", "textLength"):
-            if span.element.get(name, "0") != "0":
+            if set(span.element.get(name, "").replace(",", " ").split()) - {"0"}:
                 warn_of_attribute(self._document, span.element, name)
 
     def _lay_out_chunk(self, chunk: list[_Character], position: Point) -> Point:
@@ -149,13 +165,17 @@ class Typesetter:
         x = start = chunk[0].positions.get("x", position[0])
         y = chunk[0].positions.get("y", position[1])
         glyphs: list[_Glyph] = []
-        for _, run in groupby(chunk, key=lambda character: (character.span, character.typeface)):
+        for _, run in groupby(chunk, key=_shaping):
             x, y = _shape(list(run), (x, y), glyphs)
         back = (x - start) * _ANCHORS[chunk[0].span.context.style.text_anchor]
         for glyph in glyphs:
             scale = glyph.span.context.style.font_size / glyph.font.face.upem
             placement = Transform(scale, 0, 0, -scale, glyph.x - back, glyph.y)
             glyph.span.outline.extend(self._outline(glyph).transformed(placement))
+            extents = glyph.font.get_font_extents("ltr")
+            top, bottom = glyph.y - extents.ascender * scale, glyph.y - extents.descender * scale
+            left = glyph.x - back
+            glyph.span.cells.append(Box(left, top, left + glyph.advance * scale, bottom))
         return x - back, y
 
     def _outline(self, glyph: _Glyph) -> Outline:
@@ -168,6 +188,31 @@ class Typesetter:
 
 def _collapses(span: Span) -> bool:
     return span.context.style.white_space == "normal"
+
+
+def _cut(style: Style) -> Cut:
+    return Cut(style.font_weight, style.font_stretch, style.font_style == "italic")
+
+
+def _looks_different(wanted: Cut, offered: Cut) -> bool:
+    return (
+        (wanted.italic and not offered.italic)
+        or abs(wanted.weight - offered.weight) >= _NOTICEABLE_WEIGHT
+        or (wanted.width != 100 and offered.width == 100)
+    )
+
+
+def _stripped(line: list[_Character]) -> list[_Character]:
+    """Without the spaces at its end, which show nothing."""
+    return line[: len("".join(character.text for character in line).rstrip(" "))]
+
+
+def _shaping(character: _Character) -> object:
+    """Neighbours that agree in this are kerned, even if a <tspan> changes their paint."""
+    style = character.span.context.style
+    spacing = style.letter_spacing, style.word_spacing
+    baseline = style.dominant_baseline, style.alignment_baseline, character.span.shift
+    return character.typeface, _cut(style), style.font_size, spacing, baseline
 
 
 def _chunks(characters: list[_Character]) -> Iterator[list[_Character]]:
@@ -186,7 +231,7 @@ def _shape(run: list[_Character], position: Point, glyphs: list[_Glyph]) -> Poin
     """Add the glyphs of characters that share a font, and return the position after them."""
     span = run[0].span
     style = span.context.style
-    font = run[0].typeface.font(style.font_weight, style.font_size)
+    font = run[0].typeface.font(_cut(style), style.font_size)
     scale = style.font_size / font.face.upem
     letter_spacing = style.letter_spacing.pixels(style.font_size, style.font_size)
     word_spacing = style.word_spacing.pixels(style.font_size, style.font_size)
@@ -198,7 +243,11 @@ def _shape(run: list[_Character], position: Point, glyphs: list[_Glyph]) -> Poin
     buffer.add_codepoints([ord(character.text) for character in run])
     buffer.language = "en"  # else HarfBuzz takes the machine's locale
     buffer.guess_segment_properties()
-    hb.shape(font, buffer, {"liga": False, "clig": False} if letter_spacing else {})
+    # A ligature cannot be spaced out, moved apart or painted in two ways.
+    ligatures = not letter_spacing and all(
+        character.span is span and not any(character.positions.values()) for character in run[1:]
+    )
+    hb.shape(font, buffer, {"liga": ligatures, "clig": ligatures})
 
     x, y = position
     shaped = zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
@@ -208,7 +257,7 @@ def _shape(run: list[_Character], position: Point, glyphs: list[_Glyph]) -> Poin
         y += character.positions.get("dy", 0.0)
         for info, place in parts:
             origin = x + place.x_offset * scale, y - place.y_offset * scale + drop
-            glyphs.append(_Glyph(span, font, info.codepoint, *origin))
+            glyphs.append(_Glyph(character.span, font, info.codepoint, *origin, place.x_advance))
             x += place.x_advance * scale
         x += letter_spacing + (word_spacing if character.text == " " else 0.0)
     return x, y

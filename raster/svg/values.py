@@ -47,6 +47,9 @@ class Length(NamedTuple):
             return self.number * _EMS_PER_UNIT[self.unit] * font_size
         return self.number * _PIXELS_PER_UNIT[self.unit]
 
+    def without_ems(self, font_size: float) -> "Length":
+        return Length(self.pixels(0, font_size)) if self.unit in _EMS_PER_UNIT else self
+
 
 def parse_length(text: str) -> Length:
     match = _DIMENSION.fullmatch(text)

@@ -1,6 +1,6 @@
 """SVG's structure: groups, <use>, viewports and clip paths, walked into a drawing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -46,11 +46,13 @@ class Walker:
         styles: Styles,
         fonts: Fonts,
         images: Images,
+        on_element: Callable[[], None],
     ) -> None:
         self._document = document
         self._styles = styles
         self._images = images
         self._uses = uses
+        self._on_element = on_element
         self._painter = Painter(document, styles)
         self._typesetter = Typesetter(document, styles, fonts)
         self._open_clips: list[Element] = []
@@ -59,6 +61,7 @@ class Walker:
 
     def draw(self, element: Element, parent: Context, use: Element | None = None) -> list[Item]:
         """The items that an element draws. `use` is the <use> that it is drawn through."""
+        self._on_element()
         if self._open_clips:
             # Clips on the shapes of clips multiply, as <use> does.
             data = element.get("d") or element.get("points") or ""
@@ -174,7 +177,7 @@ class Walker:
 
     def _text(self, element: Element, context: Context) -> list[Item]:
         spans = self._typesetter.lay_out(element, context)
-        bounds = cache(lambda: enclose(span.outline.bounds() for span in spans))
+        bounds = cache(lambda: enclose(cell for span in spans for cell in span.cells))
         items: list[Item] = []
         for span in spans:
             style = self._for_mask(span.context.style) if self._open_clips else span.context.style

@@ -1,7 +1,7 @@
 """Each feature of SVG, drawn by fwkit and by resvg."""
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from fwkit.artwork import DEMO, load_artwork, render_image
 from fwkit.raster.compare import compare, on_white
@@ -72,6 +72,11 @@ CASES = {
         <pattern id="p" patternContentUnits="objectBoundingBox" width="1" height="1">
         <use xlink:href="#i" transform="scale(0.015625)"/></pattern>
         <image id="i" width="64" height="64" xlink:href="{PICTURE}"/></defs>""",
+    "kerning across spans": """<text y="50" font-family="Inter" font-size="14"
+        transform="scale(2 1.5)">A<tspan fill="red">V</tspan>A<tspan>T</tspan>o</text>""",
+    "gradient on text": f"""<linearGradient id="a" x2="0" y2="1">{STOPS}</linearGradient>
+        <text y="15" font-family="Inter" font-size="14" transform="scale(5)"
+        fill="url(#a)">mo</text>""",
     "text": """<g font-family="Inter" font-size="14"><text x="5" y="20">  AVATAR
         to </text>
         <text x="95" y="45" text-anchor="end">a <tspan fill="red" dy="5">é</tspan> b</text>
@@ -157,6 +162,34 @@ def test_an_editors_frame_and_a_lone_shapes_opacity_cost_the_device_no_layer(tmp
             '<text y="50" opacity=".2">a</text>',
         ),
         (
+            """<style>:root { --Ink: teal; --ink: red; --line: var(--wide) }
+            #u { --wide: 4 }</style>
+            <defs><path id="p" d="M9 9h50v50z" fill="var(--Ink)" stroke-width="var(--wide, 9)"
+            style="stroke: var(--line, rgb(var(--none, 90), 0, 0))"/></defs>
+            <use id="u" href="#p"/><use href="#p" x="30" style="--Ink: gold"/>""",
+            """<g stroke="#5a0000"><path d="M9 9h50v50z" fill="teal" stroke-width="4"/>
+            <path d="M39 9h50v50z" fill="gold" stroke-width="9"/></g>""",
+        ),
+        (
+            """<g font-size="4" letter-spacing="1em" stroke-width=".5em" stroke-dasharray="1em">
+            <text y="50" font-size="40">ab</text></g>""",
+            """<g letter-spacing="4" stroke-width="2" stroke-dasharray="4">
+            <text y="50" font-size="40">ab</text></g>""",
+        ),
+        (
+            '<text y="50" font-weight="bold"><tspan font-weight="lighter">ab</tspan></text>',
+            '<text y="50">ab</text>',
+        ),
+        (
+            '<text y="50" font-family="Inter-SemiBold">ab</text>',
+            '<text y="50" font-family="Inter" font-weight="600">ab</text>',
+        ),
+        (
+            '<defs><path id="é" d="M9 9h50"/></defs><use href="#%C3%A9"/>',
+            '<path d="M9 9h50"/>',
+        ),
+        ('<g xmlns=""><path d="M9 9h50"/></g>', '<path d="M9 9h50"/>'),
+        (
             '<text y="50" xml:space="preserve">a  b</text>',
             '<text y="50">a\u00a0\u00a0b</text>',
         ),
@@ -193,6 +226,32 @@ def test_a_photograph_is_turned_as_its_exif_says(tmp_path):
     exif[0x0112] = 3  # upside down
     picture = draw(tmp_path, f'<image href="{data_url(quadrants(100), exif=exif)}"/>')
     assert picture.getpixel((5, 5)) == (255, 255, 0, 255)
+
+
+def test_an_images_colour_profile_is_applied(tmp_path):
+    # sRGB's profile, with its red and blue primaries exchanged.
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    profile = profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    profile = profile.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    url = data_url(Image.new("RGBA", (9, 9), (255, 0, 0, 128)), icc_profile=profile)
+    assert draw(tmp_path, f'<image href="{url}"/>').getpixel((4, 4)) == (127, 127, 255, 255)
+
+    url = data_url(quadrants(), icc_profile=b"damaged")
+    (warning,) = load_artwork(write_svg(tmp_path, f'<image href="{url}"/>')).warnings
+    assert "<image> has a colour profile that cannot be applied" in warning
+
+
+def test_only_a_large_file_reports_progress(tmp_path):
+    calls = []
+    for count in (100, 4500):
+        path = write_svg(tmp_path, "<g/>" * count)
+        load_artwork(path, progress=lambda *call: calls.append(call))
+    assert calls == [("importing art.svg", 2000, 4501), ("importing art.svg", 4000, 4501)]
+
+
+def test_sixteen_bit_grey_keeps_its_transparent_level(tmp_path):
+    url = data_url(Image.new("I;16", (9, 9), 1000), transparency=1000)
+    assert draw(tmp_path, f'<image href="{url}"/>').getpixel((4, 4)) == (255, 255, 255, 255)
 
 
 def test_sixteen_bit_grey_is_scaled(tmp_path):

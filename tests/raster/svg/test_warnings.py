@@ -1,8 +1,6 @@
 """Whatever is not drawn is named, once, with its line. What changes nothing is not."""
 
 import pytest
-from fontTools.fontBuilder import FontBuilder
-from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 from fwkit.artwork import load_artwork, render_image
 from fwkit.raster.errors import SceneError
@@ -23,6 +21,10 @@ NOT_DRAWN = {
     "<flowRoot/>": "2: <flowRoot> is not drawn",
     "<text>\n<textPath>a</textPath></text>": "3: <textPath> is not drawn",
     '<text text-decoration="underline">a</text>': "2: <text> has text-decoration 'underline'",
+    '<text style="white-space:pre">a&#10;b</text>': "2: <text> has line breaks",
+    '<text style="inline-size:9px">a b</text>': "2: <text> is wrapped text",
+    '<text font-stretch="condensed">a</text>': "2: <text> needs 'Inter' in weight 400, width 75%",
+    '<g style="--a:var(--b);--b:var(--a);fill:var(--a)"/>': "2: <g> has fill 'var(--a)'",
     '<text rotate="9">a</text>': "2: <text> has rotate '9'",
     "<text>\u6f22\u5b57</text>": "2: <text> has characters that no font has, such as '\u6f22'",
     '<g font-family="Arial"><text>a</text>\n<text>b</text></g>': "2: <text> needs the font 'Arial'",
@@ -54,6 +56,12 @@ def test_one_warning_names_the_element_and_its_line(tmp_path, body, message):
     assert warning in str(raised.value)
 
 
+def test_a_transform_on_the_root_is_named(tmp_path):
+    path = write_svg(tmp_path, f"{LINE}/>", 'viewBox="0 0 24 24" transform="rotate(9)"')
+    (warning,) = load_artwork(path).warnings
+    assert "1: <svg> has a transform, which viewers apply in different ways" in warning
+
+
 def test_a_shape_is_drawn_without_its_filter(tmp_path):
     path = write_svg(tmp_path, '<filter id="f"/><rect width="9" height="9" filter="url(#f)"/>')
     assert render_image(load_artwork(path).scene).getpixel((4, 4)) == (0, 0, 0, 255)
@@ -68,6 +76,8 @@ INKSCAPE = """<?xml version="1.0" encoding="UTF-8" standalone="no"?>
   <sodipodi:namedview inkscape:zoom="1"><inkscape:grid/></sodipodi:namedview>
   <defs><inkscape:path-effect/><filter id="unused"/></defs>
   <metadata><RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#"/></metadata>
+  <text style="white-space:pre;inline-size:9"><tspan x="0" y="3">a
+</tspan><tspan x="0" y="6">b</tspan></text>
   <g inkscape:groupmode="layer" style="display:none"><flowRoot/></g>
   <g inkscape:groupmode="layer" transform="translate(-10,-10)">
     <path sodipodi:nodetypes="cccc" d="m 10,10 h 20 v 20 H 10 Z"
@@ -120,44 +130,3 @@ def test_files_in_an_editors_manner_draw_without_a_warning(tmp_path, text):
     picture = render_image(load_artwork(path, strict=True).scene)
     assert picture.size == (100, 100)
     assert picture.getpixel((50, 50)) == (0x33, 0x66, 0xCC, 255)
-
-
-@pytest.fixture
-def block_font(tmp_path):
-    """A font whose only letter, "a", fills its em."""
-    pen = TTGlyphPen(None)
-    pen.moveTo((0, 0))
-    for corner in (0, 1000), (1000, 1000), (1000, 0):
-        pen.lineTo(corner)
-    pen.closePath()
-    font = FontBuilder(1000)
-    font.setupGlyphOrder([".notdef", "a"])
-    font.setupCharacterMap({ord("a"): "a"})
-    font.setupGlyf({".notdef": TTGlyphPen(None).glyph(), "a": pen.glyph()})
-    font.setupHorizontalMetrics({".notdef": (500, 0), "a": (1000, 0)})
-    font.setupHorizontalHeader(ascent=1000, descent=0)
-    font.setupNameTable({"familyName": "Block", "styleName": "Regular", "psName": "Block-Regular"})
-    font.setupOS2()
-    font.setupPost()
-    font.save(tmp_path / "block.ttf")
-    return tmp_path / "block.ttf"
-
-
-@pytest.mark.parametrize("family", ["Block", "'Block-Regular', Arial", "sans-serif"])
-def test_a_given_font_is_used_and_the_default_fills_its_gaps(tmp_path, block_font, family):
-    path = write_svg(tmp_path, f'<text y="40" font-size="40" font-family="{family}">ab</text>')
-    picture = render_image(load_artwork(path, strict=True, fonts=[block_font]).scene).convert("L")
-    assert picture.crop((0, 0, 40, 40)).getextrema() == (0, 0)
-    assert picture.crop((41, 0, 70, 40)).getextrema() == (0, 255)
-
-
-def test_a_weight_that_no_given_font_has_is_named(tmp_path, block_font):
-    path = write_svg(tmp_path, '<text font-family="Block" font-weight="bold">a</text>')
-    (warning,) = load_artwork(path, fonts=[block_font]).warnings
-    assert "needs 'Block' in weight 700" in warning
-
-
-def test_a_file_that_is_not_a_font_is_refused(tmp_path):
-    path = write_svg(tmp_path, "")
-    with pytest.raises(SceneError, match=r"art\.svg: not a TrueType or OpenType font"):
-        load_artwork(path, fonts=[path])
