@@ -154,6 +154,8 @@ class _Addresses:
         for instruction in function.instructions():
             self.polynomials[instruction] = self._expand(instruction)
         self.ids = {number for number in self.factors if number < 0}
+        ambients = {id: self.factors[id].attribute for id in self.ids}
+        self.local_axes = {id: a.number for id, a in ambients.items() if a.kind == "local_id"}
 
     def uses(self) -> list[_Use]:
         return [
@@ -210,7 +212,8 @@ class _Addresses:
                     start, end = start + min(reach), end + max(reach)
             items.append(item)
             extents.append((start, end))
-        known &= self._tells_invocations_apart(items)
+        known = known and self._tells_invocations_apart(items)
+        known = known and not any(map(self._overlaps, items))
         return _Use(touch.attribute, touch, tuple(items) if known else None, tuple(extents))
 
     def _limits(self, factors: tuple[int, ...], block: Block) -> tuple[int, int]:
@@ -221,6 +224,8 @@ class _Addresses:
 
     def _tells_invocations_apart(self, items: list[Polynomial]) -> bool:
         """Whether every ID that the shaders use has a multiplier of its own in some coordinate."""
+        if len(self.local_axes) < sum(size > 1 for size in self.local_size):
+            return False  # invocations that differ in an unused ID have the same items
         multipliers = {
             id: repr(
                 [
@@ -233,3 +238,21 @@ class _Addresses:
         absent = repr([[] for _ in items])
         distinct = set(multipliers.values())
         return absent not in distinct and len(distinct) == len(multipliers)
+
+    def _overlaps(self, item: Polynomial) -> bool:
+        """Whether a step of one ID is within reach of the local IDs that take smaller steps.
+
+        Tiles with a border are the usual case: `group * 62 + lane`, with 64 lanes.
+        """
+        terms_of_id = Counter(factors[0] for factors in item)
+        # Steps compare only where they have the same unit, such as a row of unknown width.
+        reach: Counter[tuple[int, ...]] = Counter()
+        for factors, number in sorted(item.items(), key=lambda term: abs(term[1])):
+            id, unit, step = factors[0], factors[1:], abs(number)
+            if id not in self.ids or terms_of_id[id] > 1:
+                continue
+            if step <= reach[unit]:
+                return True
+            if id in self.local_axes:
+                reach[unit] += step * (self.local_size[self.local_axes[id]] - 1)
+        return False

@@ -11,6 +11,7 @@ layout(binding = 0) buffer A { vec4 a[]; };
 layout(binding = 1) buffer B { float b[]; };
 layout(binding = 2, rgba8) uniform image2D frame;
 #define AT ivec2(gl_GlobalInvocationID.xy)
+#define TILE (ivec2(gl_WorkGroupID.xy * uvec2(6, 2) + gl_LocalInvocationID.xy))
 #define I (gl_GlobalInvocationID.y * gl_NumWorkGroups.x * 8u + gl_GlobalInvocationID.x)
 """
 
@@ -70,6 +71,13 @@ def test_push_constants_of_one_name_are_shared_and_others_follow(write):
         ("b[I] = 1.0;", "a[I].x = b[uint(a[I].y)];", "reads B at a"),
         ("b[I / 2u] = 1.0;", "a[I].x = b[I / 2u];", "writes B at an index that may belong"),
         ("b[AT.x] = AT.y;", "a[I].x = b[AT.x];", "writes B at an index that may belong"),
+        ("b[AT.x] += 1.0;", "a[AT.x].x += b[AT.x];", "B at an index that may belong"),
+        (
+            "if (gl_LocalInvocationID.x < 6u) imageStore(frame, TILE, vec4(1));",
+            "a[I] = imageLoad(frame, TILE);",
+            "writes frame at an index that may belong",
+        ),
+        ("b[AT.y * 4 + AT.x] = 1.0;", "a[I].x = b[AT.y * 4 + AT.x];", "B at an index that may"),
         ("b[2u * I] = 1.0;", "for (uint c = 0u; c < 3u; c++) a[I][c] = b[2u * I + c];", "neighb"),
         (
             "imageStore(frame, AT, a[I]);",
@@ -84,12 +92,20 @@ def test_push_constants_of_one_name_are_shared_and_others_follow(write):
     ],
 )
 def test_a_chain_whose_order_matters_is_refused_with_the_reason(write, first, second, reason):
-    with pytest.raises(UnsupportedShaderError, match=rf"\.comp:9: error: cannot fuse: .*{reason}"):
+    with pytest.raises(UnsupportedShaderError, match=rf"\.comp:10: error: cannot fuse: .*{reason}"):
         compile_shader(write("first", first), BOARD, fuse=[write("second", second)], emit="c")
 
 
 def test_neighbours_may_be_read_where_no_shader_writes(write):
     first, second = write("first", "b[I] = a[I + 1u].x;"), write("second", "b[I] += a[I / 2u].y;")
+    assert not compile_shader(first, BOARD, fuse=[second], emit="c").warnings
+
+
+@pytest.mark.parametrize("index", ["AT.y * 100 + AT.x", "AT.x * (last + 1) + AT.y", "last - I"])
+def test_the_usual_ways_to_number_items_are_fused(write, index):
+    push = "layout(push_constant) uniform P { int last; };"
+    first = write("first", f"b[{index}] = 1.0;", push)
+    second = write("second", f"a[I].x = b[{index}];", push)
     assert not compile_shader(first, BOARD, fuse=[second], emit="c").warnings
 
 
