@@ -31,6 +31,7 @@ class CompiledShader:
     # One of obj, asm, llvm, bitcode, c and spirv, which `contents` holds.
     emit: str
     contents: bytes
+    # SPIR-V that only a GPU can run has an empty header, and no entry points in its interface.
     header: str
     interface: ShaderInterface
     metadata: Metadata
@@ -48,7 +49,7 @@ class CompiledShader:
     @property
     def stack_bytes(self) -> int:
         """The most that any entry point takes; 0 where the output is C or SPIR-V."""
-        return max(entry.stack_bytes or 0 for entry in self.metadata.entry_points)
+        return max((entry.stack_bytes or 0 for entry in self.metadata.entry_points), default=0)
 
     def save(
         self, path: StrPath, *, header: StrPath | None = None, depfile: StrPath | None = None
@@ -57,6 +58,8 @@ class CompiledShader:
         path = Path(path)
         files = [(path, self.contents)]
         if header is not None:
+            if not self.header:
+                raise ShaderError(f"{self.name} cannot run on the chip, so it has no header")
             files.append((Path(header), self.header.encode()))
         elif self.emit != "spirv" and not is_stream(path):
             files.append((header_beside(path), self.header.encode()))

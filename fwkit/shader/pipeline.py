@@ -7,13 +7,13 @@ the code calls and how much stack it takes.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from fwkit.errors import ShaderError
+from fwkit.errors import ShaderError, UnsupportedShaderError
 from fwkit.shader import codegen, llvm_process, metadata, screening
 from fwkit.shader.backends.header import header
 from fwkit.shader.interface import ShaderInterface
 from fwkit.shader.request import Product, Request
 from fwkit.shader.runtime import library
-from fwkit.shader.translate import Translation, translate
+from fwkit.shader.translate import Translation, compute_dialect, translate
 
 _FUNCTIONS = {"fwkit": ("dispatch", "step"), "gio": ("coroutine_begin",)}
 
@@ -64,7 +64,25 @@ def _through_llvm(request: Request, translation: Translation) -> Product:
     return Product(contents, header(interface, stack_bytes), interface, described, warnings)
 
 
+def _for_a_gpu(request: Request) -> Product:
+    """The module as it is. What only the chip cannot do is a warning, and leaves no header."""
+    spirv, options = request.modules[0].spirv, request.options
+    dialect = compute_dialect(spirv, options)
+    try:
+        translation = translate(spirv, replace(options, small=True))
+    except UnsupportedShaderError as error:
+        reason = str(error).partition("\n")[0].replace(": error: ", ": warning: ", 1)
+        warning = f"{reason}, so this SPIR-V is for a GPU only"
+        interface = ShaderInterface(options.name, options.abi, dialect, ())
+        return Product(spirv, "", interface, _describe(request, interface, {}), (warning,))
+    interface = translation.interface
+    described = _describe(request, interface, {})
+    return Product(spirv, header(interface), interface, described, translation.warnings)
+
+
 def make_product(request: Request) -> Product:
+    if request.emit == "spirv":
+        return _for_a_gpu(request)
     first, *others = request.modules
     fused = [(module.source_name, module.spirv) for module in others]
     small = request.optimization in ("0", "s")
@@ -77,8 +95,6 @@ def make_product(request: Request) -> Product:
             raise ShaderError(f"{first.source_name}: error: LLVM failed: {error}") from error
 
     interface = translation.interface
-    contents = first.spirv
-    if request.emit == "c":
-        contents = translation.c(library.source(translation.runtime_calls)).encode()
+    contents = translation.c(library.source(translation.runtime_calls)).encode()
     described = _describe(request, interface, {})
     return Product(contents, header(interface), interface, described, translation.warnings)

@@ -77,10 +77,20 @@ def translate(
         entry_points.append(compiled.record)
         functions += compiled.functions
         warnings += compiled.warnings
-    dialect: Dialect = "kernel" if module.is_kernel else "shader"
-    interface = ShaderInterface(options.name, options.abi, dialect, tuple(entry_points))
+    interface = ShaderInterface(options.name, options.abi, _dialect(module), tuple(entry_points))
     program = name_program(interface, functions, options.debug)
     return Translation(program, tuple(warnings))
+
+
+def compute_dialect(binary: bytes, options: TranslateOptions) -> Dialect:
+    """A module's dialect. One that lacks the compute entry point asked for is refused."""
+    module = _read(binary, options.source_name)
+    _compute_entries(module, options.entry)
+    return _dialect(module)
+
+
+def _dialect(module: spirv.Module) -> Dialect:
+    return "kernel" if module.is_kernel else "shader"
 
 
 def _read(binary: bytes, name: str) -> spirv.Module:

@@ -8,6 +8,7 @@ import pytest
 
 from fwkit.boards.flags import clang_flags, gcc_flags
 from fwkit.boards.loader import load_board
+from fwkit.errors import ShaderError
 from fwkit.inspection import inspect_file
 from fwkit.shader.compile import compile_shader
 from fwkit.toolchain import zig, zig_path
@@ -140,6 +141,22 @@ def test_spirv_runs_on_a_gpu(source):
         values = gpu.buffer(VALUES)
         gpu.shader(compile_shader(source, BOARD, emit="spirv").contents).dispatch((2,), {0: values})
         np.testing.assert_allclose(values.read(np.float32), expected(), 1e-4)
+
+
+def test_spirv_may_hold_what_only_a_gpu_can_run(tmp_path):
+    source, output = tmp_path / "lookup.comp", tmp_path / "lookup.spv"
+    source.write_text(
+        "#version 450\nlayout(binding = 0) uniform sampler2D picture;"
+        "layout(binding = 1) buffer B { vec4 colour; };"
+        "void main() { colour = textureLod(picture, vec2(0.5), 0.0); }"
+    )
+    shader = compile_shader(source, BOARD, emit="spirv")
+    [warning] = shader.warnings
+    assert "warning: the texture or sampler picture is not supported, so" in warning
+    with pytest.raises(ShaderError, match="has no header"):
+        shader.save(output, header=tmp_path / "lookup.h")
+    assert shader.save(output) == [output]
+    subprocess.run(["spirv-val", output], check=True)
 
 
 def test_debug_lines_name_the_glsl(source, tmp_path):
