@@ -85,7 +85,7 @@ def command(
     entry = only_entry_point(compiled.interface)
     bindings = files.load_bindings(entry, binds)
     constants = files.load_push_constants(entry, push)
-    destinations = files.plan_saves(entry, bindings, saves)
+    destinations = files.plan_saves(entry, bindings, saves, compiled.dependencies)
     with output.progress() as progress:
         run = run_shader(
             compiled,

@@ -7,10 +7,17 @@ from fwkit.errors import ShaderError
 from fwkit.files import write_atomically
 
 
-def check_destination(path: Path) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        reason = "it is a folder" if path.is_dir() else "its folder does not exist"
-        raise ShaderError(f"cannot write {path}: {reason}")
+def check_destinations(paths: Sequence[Path], sources: Sequence[Path]) -> None:
+    """Refuse a file that cannot be written, or that would replace a source or another output."""
+    taken = {source.resolve(): "a source" for source in sources}
+    for path in paths:
+        if path.resolve() in taken:
+            raise ShaderError(f"{path} is {taken[path.resolve()]}; choose another name")
+        if path.is_dir() or not path.parent.is_dir():
+            reason = "it is a folder" if path.is_dir() else "its folder does not exist"
+            raise ShaderError(f"cannot write {path}: {reason}")
+        if not is_stream(path):
+            taken[path.resolve()] = "the name of two outputs"
 
 
 def is_stream(path: Path) -> bool:
@@ -33,11 +40,6 @@ def header_beside(path: Path) -> Path:
 
 def write_all(files: Sequence[tuple[Path, bytes]], sources: Sequence[Path]) -> None:
     """The first file is written last, so that a build which is killed here does it all again."""
-    taken = {source.resolve(): "a source" for source in sources}
-    for path, _ in files:
-        if path.resolve() in taken:
-            raise ShaderError(f"{path} is {taken[path.resolve()]}; choose another name")
-        check_destination(path)
-        taken[path.resolve()] = "the name of two outputs"
+    check_destinations([path for path, _ in files], sources)
     for path, contents in reversed(files):
         write_atomically(path, contents)

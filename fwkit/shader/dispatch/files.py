@@ -15,7 +15,7 @@ from fwkit.errors import ShaderError
 from fwkit.shader.dispatch.slots import Slot, find_parameter, label
 from fwkit.shader.dispatch.values import Value, from_picture, texel_type, to_picture
 from fwkit.shader.interface import EntryPoint, Parameter
-from fwkit.shader.outputs import check_destination
+from fwkit.shader.outputs import check_destinations
 
 # What stands on each side of the sign in N=FILE.
 Pairs = Sequence[tuple[str, str]]
@@ -130,16 +130,20 @@ class Destination:
         return stream.getvalue()
 
 
-def plan_saves(entry: EntryPoint, bindings: Mapping[Slot, Any], saves: Pairs) -> list[Destination]:
+def plan_saves(
+    entry: EntryPoint, bindings: Mapping[Slot, Any], saves: Pairs, sources: Sequence[Path]
+) -> list[Destination]:
     """Find what is wrong with the files to save before the board is touched."""
     destinations: list[Destination] = []
     for slot, name in saves:
         parameter, path = find_parameter(entry, slot), Path(name)
         if parameter.kind == "value":
             raise ShaderError(f"cannot save {label(parameter)}, which is passed by value")
-        check_destination(path)
+        if path.suffix.lower() in _PICTURES and path.suffix.lower() != ".png":
+            raise ShaderError(f"cannot save {path}: pictures are saved as .png")
         earlier = sum(destination.parameter is parameter for destination in destinations)
         destinations.append(Destination(path, parameter, earlier % (parameter.count or 1)))
         if path.suffix.lower() == ".png" and len(bindings.get(parameter.name, ())) > earlier:
             destinations[-1].contents(bindings)
+    check_destinations([destination.path for destination in destinations], sources)
     return destinations

@@ -58,13 +58,17 @@ def _same_shape(array: Array) -> Callable[[bytes], Array]:
 
 
 def _check_type(parameter: Parameter, array: Array) -> None:
-    """Catch what numpy's defaults make of a list. Any other type is taken as raw bytes."""
+    """Catch arrays that need converting. Any other type is taken as raw bytes."""
     if array.dtype.kind not in "biufcV" or array.dtype.hasobject:
         raise ShaderError(f"'{parameter.name}' is given {array.dtype}, which is not numbers")
     names = sorted(_scalars(parameter.type))
     # Compilers also declare a pointer to bytes where they have lost track of the type.
     is_narrow = names not in ([], ["uint8"]) and not any("64" in name for name in names)
-    if is_narrow and array.dtype.name in ("float64", "int64"):
+    is_numpys_default = is_narrow and array.dtype.name in ("float64", "int64")
+    # Unsigned integers pass for the bits of floats.
+    holds_floats = bool(names) and all(name.startswith("float") for name in names)
+    is_other_number = holds_floats and array.dtype.kind in "bif" and array.dtype.name not in names
+    if is_numpys_default or is_other_number:
         raise ShaderError(
             f"'{parameter.name}' holds {' and '.join(names)}, but is given {array.dtype.name};"
             f" convert the array, as with .astype(numpy.{names[0]})"
@@ -150,7 +154,12 @@ def encode(parameter: Parameter, value: Value) -> Encoded:
     elif isinstance(value, np.ndarray | np.generic):
         array = _little_endian(np.asarray(value))
         _check_type(parameter, array)
-    elif dtype.kind == "f":
+    elif not isinstance(value, int | float):
+        raise ShaderError(
+            f"'{parameter.name}' takes an array, a picture, bytes or a number, but is given"
+            f" a {type(value).__name__}"
+        )
+    elif dtype.kind == "f" and not float(np.finfo(dtype).max) < abs(value) < math.inf:
         array = np.array(value, dtype)
     elif (
         isinstance(value, int) and -(1 << 8 * dtype.itemsize - 1) <= value < 1 << 8 * dtype.itemsize

@@ -35,6 +35,7 @@ def in_folder_with_data(tmp_path, monkeypatch):
     np.save("x.npy", x)
     np.save("y.npy", y)
     np.save("doubles.npy", x.astype(float))
+    np.save("integers.npy", x.astype(np.int32))
     Path("tint.comp").write_text(TINT)
     Path("cut.npy").write_bytes(Path("x.npy").read_bytes()[:200])
     Path("cut.png").write_bytes(b"\x89PNG\r\n")
@@ -96,6 +97,11 @@ def test_endless_shader_times_out(cli):
         (SAXPY, "--bind 0=x.npy --bind 1=zeros:20000000", "stm32f469disco has room for"),
         (SAXPY, "--bind 0=x.npy --save 0=absent/a.npy", "cannot write absent/a.npy"),
         (SAXPY, "--bind 0=x.npy --save 0=a.png", "'x' is not a 2D image"),
+        (SAXPY, "--bind 0=x.npy --save 0=a.jpg", "pictures are saved as .png"),
+        (SAXPY, "--save 0=a.npy --save 1=a.npy", "a.npy is the name of two outputs"),
+        (SAXPY, "--bind 0=integers.npy", "'x' holds float32, but is given int32"),
+        (SAXPY, "--bind 0=value:1e99", "'x' holds float32, which 1e+99 does not fit"),
+        ("tint.comp", "--save 0=tint.comp", "tint.comp is a source"),
         (SAXPY, "--push x.npy", "has no push constants"),
         (SAXPY, "--board cortex-m4f", "cortex-m4f"),
         ("tint.comp", "--bind 0=cut.png", "cut.png: cannot be read as a .png file"),
