@@ -160,9 +160,10 @@ def _member(interface: ShaderInterface, parameter: Parameter, structs: _Structs)
     if parameter.kind in ("push_constants", "value"):
         assert type
         declaration, size = structs.declare(type, name, parameter.size_bytes)
-        fits = size == parameter.size_bytes and not declaration.startswith("uint8_t")
-        if fits or (size == parameter.size_bytes == type.size_bytes and type.alignment == 1):
+        is_bytes = declaration.startswith("uint8_t ") and type.alignment > 1
+        if size == parameter.size_bytes and not is_bytes:
             return declaration
+        # Bytes would not give it the alignment that its place was chosen for.
         return f"uint{8 * type.alignment}_t {name}[{parameter.size_bytes // type.alignment}]"
     if parameter.kind in ("pointer", "local_pointer"):
         assert type
