@@ -15,7 +15,7 @@ from PIL import Image
 
 from fwkit.raster.font_import import default_font_path
 from tests.raster.svg.files import data_url, document
-from tests.raster.svg.oversized import OVERSIZED, write_oversized
+from tests.raster.svg.oversized import OVERSIZED, scene_of_many_fills, write_oversized
 
 # A child's getrusage counts its parent's memory too, so it reports its own high-water mark.
 _REPORT_MEMORY = """
@@ -113,6 +113,9 @@ def main() -> None:
         for label in OVERSIZED:
             figures = measure(_FWKIT, write_oversized(Path(name), label), expected_exit_code=1)
             print(f"| {label} | {figures} |", flush=True)
+        scene = Path(name, "large.scene")
+        scene.write_bytes(scene_of_many_fills())
+        print(f"| records of a scene | {measure(_FWKIT, scene, expected_exit_code=1)} |")
 
 
 if __name__ == "__main__":

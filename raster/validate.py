@@ -148,6 +148,35 @@ def _count_points(word: bytes, is_open: bool) -> tuple[int, bool]:
     return count, is_open
 
 
+def _check_work(words: int) -> None:
+    if words > MAX_WORK_WORDS:
+        raise SceneError(
+            f"the scene is too complex: drawing it would read more than "
+            f"{MAX_WORK_WORDS >> 18} MiB of paths and records"
+        )
+
+
+def _least_work(data: bytes, offset: int, end: int) -> int:
+    """The work of the records and their paths alone, from their tags.
+
+    This refuses a huge scene in a fraction of the time that checking its records would take.
+    """
+    words = memoryview(data)[: 4 * end].cast("I")
+    path_kind, draws = int(Kind.PATH), {int(Kind.FILL), int(Kind.STROKE)}
+    work = 0
+    while offset < end and work <= MAX_WORK_WORDS:
+        kind, size = words[offset] & 0xFF, words[offset] >> 8
+        if not 0 < size <= end - offset:
+            break  # The full check says what is wrong.
+        is_definition = layout.FIRST_DEFINITION <= kind < layout.FIRST_HINT
+        work += _VISIT_WORDS + (0 if is_definition else size)
+        if kind in draws and size > 4 and (path := words[offset + 4]) < offset:
+            is_path = words[path] & 0xFF == path_kind and words[path] >> 8 <= offset - path
+            work += words[path] >> 8 if is_path else 0
+        offset += size
+    return work
+
+
 class _SceneChecker:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
@@ -160,6 +189,7 @@ class _SceneChecker:
         """Gives the number of words that drawing reads."""
         end = self.check_header(self.scene) // 4
         header = self.scene.header
+        _check_work(_least_work(self.scene.data, header.first_record, end))
         self.check_records(header.first_record, end, header.depth)
         return self.work
 
@@ -180,11 +210,7 @@ class _SceneChecker:
 
     def spend(self, words: int) -> None:
         self.work += words
-        if self.work > MAX_WORK_WORDS:
-            raise SceneError(
-                f"the scene is too complex: drawing it would read more than "
-                f"{MAX_WORK_WORDS >> 18} MiB of paths and records"
-            )
+        _check_work(self.work)
 
     def spend_once(self, key: tuple[str, int, int], check: Callable[[], int]) -> None:
         if key not in self.costs:

@@ -140,6 +140,10 @@ def _font_family(text: str) -> tuple[str, ...]:
     return tuple(name for name in names if name)
 
 
+def _is_set(text: str) -> bool:
+    return text.lower() not in ("none", "auto", "0")
+
+
 def _spacing(text: str) -> Length:
     return Length(0) if text.lower() == "normal" else parse_length(text)
 
@@ -187,7 +191,7 @@ PARSERS: dict[str, Callable[[str], object]] = {
         pixelated="nearest",
         crisp_edges="nearest",
     ),
-    "inline-size": lambda text: text.lower() not in NEUTRAL_VALUES,
+    "inline-size": _is_set,
     "letter-spacing": _spacing,
     "marker-end": _reference,
     "marker-mid": _reference,
@@ -196,7 +200,7 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "opacity": parse_fraction,
     "overflow": _keyword("visible", "hidden", auto="visible", scroll="hidden", clip="hidden"),
     "paint-order": _paint_order,
-    "shape-inside": lambda text: text.lower() not in NEUTRAL_VALUES,
+    "shape-inside": _is_set,
     "stop-color": _colour,
     "stop-opacity": parse_fraction,
     "stroke": _paint,

@@ -8,6 +8,7 @@ from fwkit.raster.errors import SceneError
 from fwkit.raster.scene import Kind
 from fwkit.raster.scene_file import load_font, load_scene
 from tests.raster.builder_calls import FONTS, ICON
+from tests.raster.svg.oversized import scene_of_many_fills
 
 
 def make_scene(embed=True):
@@ -89,3 +90,9 @@ def test_a_font_is_described_and_a_damaged_one_is_still_known_by_its_name(tmp_pa
     (tmp_path / "a.FONT").write_bytes(b"")
     with pytest.raises(SceneError, match="the font is empty"):
         describe(tmp_path / "a.FONT")
+
+
+def test_a_scene_of_too_many_records_is_refused(tmp_path):
+    (tmp_path / "many.scene").write_bytes(scene_of_many_fills())
+    with pytest.raises(SceneError, match=r"many\.scene: the scene is too complex"):
+        load_scene(tmp_path / "many.scene")

@@ -4,6 +4,7 @@ import gzip
 
 from PIL import Image
 
+from fwkit.raster.builder import SceneBuilder
 from tests.raster.svg.files import data_url, document
 
 
@@ -61,6 +62,17 @@ OVERSIZED = {
         "limit of 25,000,000 image pixels",
     ),
 }
+
+
+def scene_of_many_fills():
+    """A scene file that draws one path a million times."""
+    builder = SceneBuilder(9, 9)
+    builder.rect(1, 1, 5, 5)
+    builder.fill(0xFF000000)
+    data = bytearray(builder.finish().data)
+    data += data[-20:] * 1_000_000
+    data[8:12] = len(data).to_bytes(4, "little")
+    return data
 
 
 def write_oversized(folder, name):
