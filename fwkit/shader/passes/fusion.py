@@ -23,6 +23,7 @@ from fwkit.shader.passes.inlining import contains
 from fwkit.shader.passes.promote import optimise
 from fwkit.shader.passes.ranges import Ranges, Span
 from fwkit.shader.passes.simplify import remove_dead_code
+from fwkit.shader.passes.trimming import is_ambient
 from fwkit.shader.passes.uniformity import invariant_values, varying_values
 from fwkit.shader.spirv.diagnostics import refusal
 
@@ -154,8 +155,12 @@ class _Addresses:
         for instruction in function.instructions():
             self.polynomials[instruction] = self._expand(instruction)
         self.ids = {number for number in self.factors if number < 0}
-        ambients = {id: self.factors[id].attribute for id in self.ids}
-        self.local_axes = {id: a.number for id, a in ambients.items() if a.kind == "local_id"}
+        self.local_axes = {
+            id: axis
+            for id in self.ids
+            for axis in range(3)
+            if is_ambient(self.factors[id], "local_id", axis)
+        }
 
     def uses(self) -> list[_Use]:
         return [
@@ -224,7 +229,8 @@ class _Addresses:
 
     def _tells_invocations_apart(self, items: list[Polynomial]) -> bool:
         """Whether every ID that the shaders use has a multiplier of its own in some coordinate."""
-        if len(self.local_axes) < sum(size > 1 for size in self.local_size):
+        uses_group = bool(self.ids - self.local_axes.keys())
+        if not uses_group or len(self.local_axes) < sum(size > 1 for size in self.local_size):
             return False  # invocations that differ in an unused ID have the same items
         multipliers = {
             id: repr(

@@ -71,6 +71,7 @@ def test_push_constants_of_one_name_are_shared_and_others_follow(write):
         ("b[I] = 1.0;", "a[I].x = b[uint(a[I].y)];", "reads B at a"),
         ("b[I / 2u] = 1.0;", "a[I].x = b[I / 2u];", "writes B at an index that may belong"),
         ("b[AT.x] = AT.y;", "a[I].x = b[AT.x];", "writes B at an index that may belong"),
+        ("b[gl_LocalInvocationIndex] += 1.0;", "b[gl_LocalInvocationIndex] *= 2.0;", "B at an"),
         ("b[AT.x] += 1.0;", "a[AT.x].x += b[AT.x];", "B at an index that may belong"),
         (
             "if (gl_LocalInvocationID.x < 6u) imageStore(frame, TILE, vec4(1));",
