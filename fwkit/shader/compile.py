@@ -159,6 +159,9 @@ def compile_shader(
     key = cache.checksum(checksum, emit, inputs, _toolchain_stamps(), debug and Path.cwd())
     product = cache.remember(key, Product, lambda: _make(request))
 
+    warnings = [*(warning for module in modules for warning in module.warnings), *product.warnings]
+    if emit == "spirv" and (specialization or local_size):
+        warnings.append("SPIR-V is written as it is; set its constants and sizes on the GPU")
     return CompiledShader(
         emit,
         product.contents,
@@ -166,5 +169,5 @@ def compile_shader(
         product.interface,
         product.metadata,
         tuple(dict.fromkeys(path for module in modules for path in module.dependencies)),
-        (*(warning for module in modules for warning in module.warnings), *product.warnings),
+        tuple(warnings),
     )

@@ -15,6 +15,9 @@ from fwkit.shader.dispatch.job import Bindings, Job
 from fwkit.shader.dispatch.slots import Slot, only_entry_point
 from fwkit.shader.dispatch.values import Value
 
+# The compiler relies on this when it takes bounds checks out of loops.
+_MAX_GLOBAL_SIZE = 1 << 31
+
 
 @dataclass(frozen=True)
 class ShaderRun:
@@ -61,6 +64,8 @@ def run_shader(
     if shader.emit in ("llvm", "spirv"):
         raise ShaderError(f"a shader that was emitted as {shader.emit} cannot be run; emit obj")
     entry = only_entry_point(shader.interface)
+    if any(n * size > _MAX_GLOBAL_SIZE for n, size in zip(counts, entry.local_size, strict=True)):
+        raise ShaderError(f"the groups have over {_MAX_GLOBAL_SIZE:,} invocations along one axis")
     job = Job(entry, bindings, push)
     chosen = choose_probe(board, probe)
     runner = build_runner([shader], board, len(job.memory.contents), progress)

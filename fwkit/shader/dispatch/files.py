@@ -42,7 +42,7 @@ def _zeros(parameter: Parameter, text: str) -> Value:
 
 
 def _number(text: str) -> int | float:
-    for convert in (lambda digits: int(digits, 0), float):
+    for convert in (int, lambda digits: int(digits, 0), float):
         try:
             return convert(text.removeprefix("value:"))
         except ValueError:
@@ -57,6 +57,8 @@ def _load(parameter: Parameter, text: str) -> Value:
     if text.startswith("value:"):
         return _number(text)
     path = Path(text)
+    if re.fullmatch(r"-?\d+(\.\d*)?", text) and not path.exists():
+        raise ShaderError(f"{text}: no such file; a number is given as value:{text}")
     _check_size(path, path.stat().st_size)
     contents, suffix = path.read_bytes(), path.suffix.lower()
     if suffix not in (".npy", *_PICTURES):

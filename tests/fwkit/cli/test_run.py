@@ -55,7 +55,7 @@ def test_pictures_push_constants_and_arrays_of_descriptors(cli):
     pixels = np.random.default_rng(2).integers(0, 128, (6, 7, 3), np.uint8) * 2
     Image.fromarray(pixels).save("IN.PNG")
     Path("push.bin").write_bytes(np.float32(0.5).tobytes())
-    binds = ["source=IN.PNG", "1=zeros:7x6", "1.0=zeros:4", "1.0=value:3"]
+    binds = ["source=IN.PNG", "1=zeros:7x6", "1.0=zeros:4", "1.0=value:03"]
     saves = ["1=out.png", "1=out.npy", "1.0=count.bin", "1.0=most.npy"]
     options = [f"--bind={bind}" for bind in binds] + [f"--save={save}" for save in saves]
     result = cli("run", "tint.comp", *VIRTUAL, "--groups", "2,2", "--push", "push.bin", *options)
@@ -102,6 +102,8 @@ def test_endless_shader_times_out(cli):
         (SAXPY, "--bind 0=integers.npy", "'x' holds float32, but is given int32"),
         (SAXPY, "--bind 0=value:1e99", "'x' holds float32, which 1e+99 does not fit"),
         ("tint.comp", "--save 0=tint.comp", "tint.comp is a source"),
+        (SAXPY, "--groups 40000000", "over 2,147,483,648 invocations along one axis"),
+        ("tint.comp", "--push 1.5", "a number is given as value:1.5"),
         (SAXPY, "--push x.npy", "has no push constants"),
         (SAXPY, "--board cortex-m4f", "cortex-m4f"),
         ("tint.comp", "--bind 0=cut.png", "cut.png: cannot be read as a .png file"),

@@ -143,6 +143,13 @@ def test_spirv_runs_on_a_gpu(source):
         np.testing.assert_allclose(values.read(np.float32), expected(), 1e-4)
 
 
+def test_spirv_says_that_it_is_not_specialised(source):
+    shader = compile_shader(source, BOARD, emit="spirv", local_size=8)
+    assert shader.warnings == (
+        "SPIR-V is written as it is; set its constants and sizes on the GPU",
+    )
+
+
 def test_spirv_may_hold_what_only_a_gpu_can_run(tmp_path):
     source, output = tmp_path / "lookup.comp", tmp_path / "lookup.spv"
     source.write_text(
