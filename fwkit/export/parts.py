@@ -140,14 +140,14 @@ def gather(
     warnings = list(renderer.warnings)
     stored = []
     for path in inputs.artwork:
-        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts)
+        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts, progress=progress)
         stored.append(Stored(path, "scene", artwork.scene.data))
         warnings += artwork.warnings
     for path in inputs.fonts:
         if path.suffix.lower() == ".font":
             stored.append(Stored(path, "font", load_font(path).data))
         else:
-            converted = convert_font(path)
+            converted = convert_font(path, progress=progress)
             stored.append(Stored(path, "font", converted.font.data))
             warnings += converted.warnings
 

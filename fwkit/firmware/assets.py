@@ -9,7 +9,7 @@ from fwkit.artwork import load_artwork
 from fwkit.embed import asset_name, embed
 from fwkit.errors import BuildError
 from fwkit.firmware.cache import Cache, Product
-from fwkit.firmware.options import BuildOptions
+from fwkit.firmware.options import BuildOptions, Progress
 from fwkit.raster import sources as raster
 from fwkit.raster.scene import Scene
 from fwkit.shader.sources import stem
@@ -48,9 +48,11 @@ class _Converted(NamedTuple):
     files: Sequence[Path]  # all that were read
 
 
-def artwork_asset(path: Path, toolchain: Toolchain, options: BuildOptions) -> Asset:
+def artwork_asset(
+    path: Path, toolchain: Toolchain, options: BuildOptions, progress: Progress
+) -> Asset:
     def convert() -> _Converted:
-        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts)
+        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts, progress=progress)
         return _Converted(artwork.scene.data, artwork.warnings, artwork.files)
 
     converted = _cached(convert, [path, *options.fonts], toolchain.cache)
@@ -58,14 +60,14 @@ def artwork_asset(path: Path, toolchain: Toolchain, options: BuildOptions) -> As
     return dataclasses.replace(asset, features=Scene(converted.data).features)
 
 
-def font_asset(path: Path, toolchain: Toolchain) -> Asset:
+def font_asset(path: Path, toolchain: Toolchain, progress: Progress) -> Asset:
     def convert() -> _Converted:
         from fwkit.raster.font_import import convert_font
         from fwkit.raster.scene_file import load_font
 
         if path.suffix.lower() == ".font":
             return _Converted(load_font(path).data, (), ())
-        converted = convert_font(path)
+        converted = convert_font(path, progress=progress)
         return _Converted(converted.font.data, converted.warnings, ())
 
     return _data_asset(path, "font", _cached(convert, [path], toolchain.cache), toolchain)

@@ -184,8 +184,10 @@ class _Build:
     def _add_app(self, inputs: Inputs) -> list[assets.Asset]:
         """Returns the artwork."""
         toolchain, options = self.toolchain, self.options
-        artwork = [assets.artwork_asset(path, toolchain, options) for path in inputs.artwork]
-        fonts = [assets.font_asset(path, toolchain) for path in inputs.fonts]
+        artwork = [
+            assets.artwork_asset(path, toolchain, options, self.progress) for path in inputs.artwork
+        ]
+        fonts = [assets.font_asset(path, toolchain, self.progress) for path in inputs.fonts]
         shaders = [assets.shader_asset(path, toolchain, options) for path in inputs.shaders]
         generated = self._add_assets([*artwork, *fonts, *shaders])
         self.warnings += assets.hidden_headers(generated, inputs.sources)
@@ -242,7 +244,7 @@ class _Build:
                 f"and does not use {', '.join(map(str, unused))}"
             )
         if not artwork:
-            artwork = [assets.artwork_asset(DEMO, self.toolchain, BuildOptions())]
+            artwork = [assets.artwork_asset(DEMO, self.toolchain, BuildOptions(), self.progress)]
             self._add_assets(artwork)
         scene = artwork[0]
         self._add_renderer(raster.feature_defines(scene.features), with_default=True)
