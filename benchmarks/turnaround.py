@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.virtual_board import TIGER
 from fwkit.artwork import DEMO
 
 REPEATS = 5
@@ -25,7 +26,8 @@ int main(void) {{ return fwkit_default_renderer.features + art_scene[{}]; }}
 
 
 def main() -> None:
-    artwork = Path(sys.argv[1]) if len(sys.argv) > 1 else DEMO
+    default = TIGER if TIGER.exists() else DEMO
+    artwork = Path(sys.argv[1]) if len(sys.argv) > 1 else default
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         environment = os.environ | {
