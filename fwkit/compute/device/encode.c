@@ -128,16 +128,28 @@ static void add_draw(scene_encoder *encoder, const struct Draw *draw)
     }
 }
 
-/* Sets the draw's paint. False if it can paint nothing. */
+/* This and set_paint are false if the draw can paint nothing. */
+static int set_colour(const scene_encoder *encoder, struct Draw *draw, uint32_t colour)
+{
+    draw->paint = fwkit_compute_premultiply(colour);
+    if (colour >> 24 == 0xFF && encoder->layer == NO_LAYER) {
+        draw->flags |= DRAW_HIDES_BELOW;
+    }
+    return draw->paint != 0;
+}
+
+static int has_size(const fwkit_gradient_record *gradient)
+{
+    int is_radial = FWKIT_TAG_KIND(gradient->tag) == FWKIT_RECORD_RADIAL_GRADIENT;
+    return gradient->x0 != gradient->x1 || gradient->y0 != gradient->y1 ||
+           (is_radial && (gradient->r0 || gradient->r1));
+}
+
 static int set_paint(scene_encoder *encoder, struct Draw *draw, const placement *place,
                      const fwkit_draw_record *record)
 {
     if (!(record->flags & FWKIT_DRAW_PAINT_RECORD)) {
-        draw->paint = fwkit_compute_premultiply(record->paint);
-        if (record->paint >> 24 == 0xFF && encoder->layer == NO_LAYER) {
-            draw->flags |= DRAW_HIDES_BELOW;
-        }
-        return draw->paint != 0;
+        return set_colour(encoder, draw, record->paint);
     }
     const fwkit_gradient_record *gradient =
         (const fwkit_gradient_record *)(place->words + record->paint);
@@ -145,8 +157,9 @@ static int set_paint(scene_encoder *encoder, struct Draw *draw, const placement 
     compose(&transform, place->words, record->transform);
     compose(&transform, place->words, gradient->transform);
     struct Affine to_pixels = to_affine(&transform);
-    if (determinant(&to_pixels) == 0) {
-        return 0;
+    if (determinant(&to_pixels) == 0 || !has_size(gradient)) {
+        const fwkit_stop *stops = (const fwkit_stop *)(gradient + 1);
+        return set_colour(encoder, draw, stops[gradient->stop_count - 1].colour);
     }
     struct Affine to_gradient = inverse(&to_pixels);
     upload(encoder, gradient);

@@ -99,13 +99,7 @@ uint gradient_colour(ivec2 pixel) {
             return 0u;
         }
     } else {
-        float length_squared = dot(gradient_span.xy, gradient_span.xy);
-        if (length_squared == 0.0) {
-            // A gradient of no length is its last colour.
-            uint stop_count = words[gradient + GRADIENT_STOP_COUNT];
-            return premultiply(words[gradient + GRADIENT_STOPS + 2u * stop_count - 1u]);
-        }
-        t = dot(point, gradient_span.xy) / length_squared;
+        t = dot(point, gradient_span.xy) / dot(gradient_span.xy, gradient_span.xy);
     }
     return colour_along(t);
 }

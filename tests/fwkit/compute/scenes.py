@@ -89,6 +89,15 @@ def a_hard_translucent_stop(b):
     b.fill(LinearGradient((0, 0), (150, 0), STOPS))
 
 
+def gradients_of_no_size(b):
+    b.rect(0, 0, 50, 100)
+    b.fill(LinearGradient((20, 20), (20, 20), STOPS))
+    b.rect(50, 0, 50, 100)
+    b.fill(RadialGradient((75, 50), 0, STOPS[:3]))
+    b.rect(100, 0, 50, 100)
+    b.fill(LinearGradient((0, 0), (150, 0), STOPS[:2], transform=(0, 0, 0, 1, 0, 0)))
+
+
 def clips_and_groups(b):
     b.circle(75, 50, 48)
     b.push_clip()
@@ -125,6 +134,20 @@ ALL = [
     a_pen_wider_than_its_curve,
     gradients,
     a_hard_translucent_stop,
+    clips_and_groups,
+    text_and_a_placed_scene,
+    gradients_of_no_size,
+]
+
+# These can be drawn on top of each other and still all show.
+MIXED = [
+    gradients,
+    both_fill_rules,
+    edges_on_tile_borders,
+    caps_and_joins,
+    dashes_under_a_skew,
+    hairlines,
+    a_pen_wider_than_its_curve,
     clips_and_groups,
     text_and_a_placed_scene,
 ]

@@ -33,7 +33,7 @@ def profile(cli, tmp_path):
     ("float_abi", "format"), [("hard", "argb8888"), ("hard", "a8"), ("soft", "rgb565")]
 )
 def test_the_chip_draws_what_the_host_draws(host, profile, float_abi, format):
-    scene = scenes.build(*scenes.ALL[4:9], *scenes.ALL[10:])
+    scene = scenes.build(*scenes.MIXED)
     options = ("--renderer", "compute", "--float-abi", float_abi, "--format", format)
     result, picture = profile(scene, *options)
     expected = host.draw(scene, format=format, background=0 if format == "a8" else 0xFFFFFFFF)

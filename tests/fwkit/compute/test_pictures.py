@@ -64,7 +64,7 @@ def test_it_draws_what_the_rasteriser_draws(host, drawing):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_smaller_workspace_changes_no_pixel(host, format):
-    scene = scenes.build(*scenes.ALL[:3], *scenes.ALL[4:])
+    scene = scenes.build(scenes.vertices_far_off_the_canvas, *scenes.MIXED)
     options = {"size": (450, 300), "format": format, "background": 0x40FFFFFF}
     roomy = host.draw(scene, **options)
     tight = host.draw(scene, **options, workspace_bytes=38 * 1024)
