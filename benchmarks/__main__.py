@@ -9,6 +9,8 @@ NAMES = (
     "dashboard",
     "renderers",
     "shaders",
+    "maths",
+    "compile_time",
     "fusion",
     "host",
     "virtual_board",

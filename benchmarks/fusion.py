@@ -7,11 +7,12 @@ with bounds checks. Cycles are modelled. The fused results must equal the separa
 """
 
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.shaders import print_table
+from benchmarks.tables import print_table
 from fwkit.shader.compile import compile_shader
 from tests.fwkit.shader.machines import BOARD, Chip
 
@@ -45,7 +46,7 @@ SHADER = """#version 450
 MEMORIES = {"SRAM": 260 << 10, "SDRAM": 1 << 20}
 
 
-def write_chain(folder, resource, route):
+def write_chain(folder: str, resource: str, route: tuple[int, ...]) -> list[Path]:
     """`route` has the binding that the picture is in before each step, and after the last."""
     declarations = "".join(resource.format(binding=binding) for binding in sorted(set(route)))
     paths = []
@@ -56,7 +57,9 @@ def write_chain(folder, resource, route):
     return paths
 
 
-def measure(resource, route, picture):
+def measure(
+    resource: str, route: tuple[int, ...], picture: np.ndarray
+) -> Iterator[tuple[str, ...]]:
     with tempfile.TemporaryDirectory() as folder:
         paths = write_chain(folder, resource, route)
         separate = [compile_shader(path, BOARD) for path in paths]
@@ -74,7 +77,7 @@ def measure(resource, route, picture):
         yield memory, f"{cycles:,}", f"{chip.cycles:,}", f"{chip.cycles / cycles:.2f}"
 
 
-def main():
+def main() -> None:
     floats = np.random.default_rng(1).random((SIDE, SIDE, 4), np.float32)
     pixels = {"vec4 buffer": (BUFFER, floats), "rgba8 image": (IMAGE, np.uint8(floats * 255))}
     routes = {"in place": (0, 0, 0, 0), "a new one for each step": (0, 1, 2, 3)}

@@ -44,7 +44,8 @@ static fwkit_status draw(int degrees)
 static void darken(void)
 {
     FWKIT_ZONE("darken");
-    night_arguments arguments = {{pixels, WIDTH, HEIGHT, 1, sizeof pixels[0], 0, FWKIT_IMAGE_RGB565}};
+    night_arguments arguments = {
+        {pixels, WIDTH, HEIGHT, 1, sizeof pixels[0], 0, FWKIT_IMAGE_RGB565}};
     night_dispatch(&arguments, WIDTH / NIGHT_LOCAL_SIZE_X, HEIGHT, 1, NULL);
 }
 
