@@ -72,3 +72,15 @@ def test_the_effect_example_blurs_and_grades_its_card(cli, tmp_path, format, tol
     expected[140:340, 200:600] = shadows + (highlights - shadows) * (luma + (card - luma) * 0.6)
     actual = np.asarray(Image.open(tmp_path / "f.png").convert("RGB"))
     assert np.abs(actual - expected * 255).max() <= tolerance
+
+
+@pytest.mark.parametrize("renderer", ["raster", "compute"])
+def test_a_shader_runs_on_each_band(cli, host, tmp_path, renderer):
+    dial, night = (EFFECT.parent / "cmake" / name for name in ("dial.svg", "night.comp"))
+    app = Path(__file__).with_name("shader_on_bands.c")
+    options = ("--renderer", renderer, "--screenshot", tmp_path / "f.png")
+    result = cli("flash", app, dial, night, *BOARD, *options)
+    assert result.exit_code == 0, result.stderr
+
+    whole = host.draw(load_artwork(dial).scene, renderer=renderer, format="rgb565").pixels
+    assert np.array_equal(Image.open(tmp_path / "f.png"), to_image(np.invert(whole)))
