@@ -5,16 +5,15 @@ With `--json`, stdout holds exactly one object, whether the command succeeds or 
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import click
 
+from fwkit.flash.progress import Progress
+
 _WANTS_JSON = "fwkit.wants_json"
 _PRINTED_JSON = "fwkit.printed_json"
-
-# Takes what is being done, how much of it is finished, and the total if it is known.
-Progress = Callable[[str, int, int | None], None]
 
 
 def _remember_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:

@@ -10,7 +10,8 @@ from fwkit.errors import BuildError
 from fwkit.export import c_projects, go, rust
 from fwkit.export.folder import write_folder
 from fwkit.export.parts import gather, template
-from fwkit.firmware.options import BuildOptions, Progress
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.progress import Progress, no_progress
 
 _WRITERS = {
     "make": c_projects.make_files,
@@ -50,7 +51,7 @@ def export_project(
         load_board(board),
         folder.resolve().name,
         options or BuildOptions(),
-        progress or (lambda step, done, total: None),
+        progress or no_progress,
     )
     files = _WRITERS[build_system](parts) | {".gitignore": template("gitignore")}
     written = write_folder(folder, files)

@@ -5,19 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fwkit.artwork import load_artwork
 from fwkit.boards.board import Board
 from fwkit.compute import sources as compute
 from fwkit.embed import BANNER, asset_name, c_identifier, embed
 from fwkit.errors import BuildError
 from fwkit.export.folder import Files
 from fwkit.firmware import renderers
+from fwkit.firmware.assets import read_artwork, read_font
 from fwkit.firmware.inputs import sort_inputs
-from fwkit.firmware.options import BuildOptions, Progress
+from fwkit.firmware.options import BuildOptions
 from fwkit.flash import sources as zones
+from fwkit.flash.progress import Progress
 from fwkit.raster import sources as raster
-from fwkit.raster.font_import import convert_font
-from fwkit.raster.scene_file import load_font
 from fwkit.shader.compile import CompiledShader, compile_shader
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -138,18 +137,10 @@ def gather(
         )
     renderer = renderers.choose(options.renderer, board)
     warnings = list(renderer.warnings)
-    stored = []
-    for path in inputs.artwork:
-        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts, progress=progress)
-        stored.append(Stored(path, "scene", artwork.scene.data))
-        warnings += artwork.warnings
-    for path in inputs.fonts:
-        if path.suffix.lower() == ".font":
-            stored.append(Stored(path, "font", load_font(path).data))
-        else:
-            converted = convert_font(path, progress=progress)
-            stored.append(Stored(path, "font", converted.font.data))
-            warnings += converted.warnings
+    read = [(path, "scene", read_artwork(path, options, progress)) for path in inputs.artwork]
+    read += [(path, "font", read_font(path, progress)) for path in inputs.fonts]
+    stored = [Stored(path, kind, converted.data) for path, kind, converted in read]
+    warnings += [warning for _, _, converted in read for warning in converted.warnings]
 
     shaders = [Shader(path, options) for path in inputs.shaders]
     compiled = [shader.compile(board) for shader in shaders]

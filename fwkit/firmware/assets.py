@@ -9,7 +9,8 @@ from fwkit.artwork import load_artwork
 from fwkit.embed import asset_name, embed
 from fwkit.errors import BuildError
 from fwkit.firmware.cache import Cache, Product
-from fwkit.firmware.options import BuildOptions, Progress
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.progress import Progress
 from fwkit.raster import sources as raster
 from fwkit.raster.scene import Scene
 from fwkit.shader.sources import stem
@@ -42,42 +43,46 @@ class Asset:
     stack_bytes: int = 0  # that a shader needs
 
 
-class _Converted(NamedTuple):
+class Converted(NamedTuple):
     data: bytes
     warnings: Sequence[str]
     files: Sequence[Path]  # all that were read
 
 
+def read_artwork(path: Path, options: BuildOptions, progress: Progress) -> Converted:
+    artwork = load_artwork(path, strict=options.strict, fonts=options.fonts, progress=progress)
+    return Converted(artwork.scene.data, artwork.warnings, artwork.files)
+
+
+def read_font(path: Path, progress: Progress) -> Converted:
+    from fwkit.raster.font_import import convert_font
+    from fwkit.raster.scene_file import load_font
+
+    if path.suffix.lower() == ".font":
+        return Converted(load_font(path).data, (), ())
+    converted = convert_font(path, progress=progress)
+    return Converted(converted.font.data, converted.warnings, ())
+
+
 def artwork_asset(
     path: Path, toolchain: Toolchain, options: BuildOptions, progress: Progress
 ) -> Asset:
-    def convert() -> _Converted:
-        artwork = load_artwork(path, strict=options.strict, fonts=options.fonts, progress=progress)
-        return _Converted(artwork.scene.data, artwork.warnings, artwork.files)
-
-    converted = _cached(convert, [path, *options.fonts], toolchain.cache)
+    given = [path, *options.fonts]
+    converted = _cached(lambda: read_artwork(path, options, progress), given, toolchain.cache)
     asset = _data_asset(path, "scene", converted, toolchain)
     return dataclasses.replace(asset, features=Scene(converted.data).features)
 
 
 def font_asset(path: Path, toolchain: Toolchain, progress: Progress) -> Asset:
-    def convert() -> _Converted:
-        from fwkit.raster.font_import import convert_font
-        from fwkit.raster.scene_file import load_font
-
-        if path.suffix.lower() == ".font":
-            return _Converted(load_font(path).data, (), ())
-        converted = convert_font(path, progress=progress)
-        return _Converted(converted.font.data, converted.warnings, ())
-
-    return _data_asset(path, "font", _cached(convert, [path], toolchain.cache), toolchain)
+    converted = _cached(lambda: read_font(path, progress), [path], toolchain.cache)
+    return _data_asset(path, "font", converted, toolchain)
 
 
-def _cached(convert: Callable[[], _Converted], given: Sequence[Path], cache: Cache) -> _Converted:
+def _cached(convert: Callable[[], Converted], given: Sequence[Path], cache: Cache) -> Converted:
     """An importer takes half a second to load, which an edit to the app need not wait for."""
     recipe = ["convert", str(_IMPORTERS), *(str(Path(path).absolute()) for path in given)]
     if product := cache.find(recipe):
-        return _Converted(product.path.read_bytes(), (), ())
+        return Converted(product.path.read_bytes(), (), ())
     converted = convert()
     # A warning may be about a file that is missing, and --strict must see it.
     if not converted.warnings:
@@ -87,7 +92,7 @@ def _cached(convert: Callable[[], _Converted], given: Sequence[Path], cache: Cac
     return converted
 
 
-def _data_asset(path: Path, kind: str, converted: _Converted, toolchain: Toolchain) -> Asset:
+def _data_asset(path: Path, kind: str, converted: Converted, toolchain: Toolchain) -> Asset:
     name, data = asset_name(path, kind), converted.data
     assembly = _ASSEMBLY.format(name=name).encode()
     folder = toolchain.cache.store({f"{name}.s": assembly, f"{name}.data": data})

@@ -27,9 +27,10 @@ from fwkit.firmware import assets, diagnostics, foreign, renderers, viewer
 from fwkit.firmware.images import in_format_of
 from fwkit.firmware.inputs import Inputs, check_output, sort_inputs
 from fwkit.firmware.macros import define_flags, macros_used_by
-from fwkit.firmware.options import OPTIMIZATIONS, RENDERERS, BuildOptions, Progress
+from fwkit.firmware.options import OPTIMIZATIONS, RENDERERS, BuildOptions
 from fwkit.firmware.usage import Usage, memory_usage
 from fwkit.flash import sources as zones
+from fwkit.flash.progress import Progress, no_progress
 from fwkit.raster import sources as raster
 from fwkit.toolchain import Toolchain, zig
 
@@ -73,7 +74,7 @@ def build_firmware(
             raise BuildError(f"{output} is an input too, and would be overwritten")
         check_output(Path(output))
 
-    build = _Build(board, options, progress or (lambda step, done, total: None))
+    build = _Build(board, options, progress or no_progress)
     contents = build.run(sorted_inputs)
     if output:
         write_atomically(Path(output), in_format_of(Path(output), contents))

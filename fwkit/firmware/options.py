@@ -1,14 +1,11 @@
 """What can be asked of a firmware build."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 RENDERERS = ("raster", "compute", "auto")
 OPTIMIZATIONS = ("0", "1", "2", "3", "s")
-
-# Takes what is being done, how much of it is finished, and the total if it is known.
-Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True, kw_only=True)

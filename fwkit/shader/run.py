@@ -8,7 +8,7 @@ from typing import Any
 from fwkit.boards.board import Board
 from fwkit.boards.loader import load_board
 from fwkit.errors import ShaderError
-from fwkit.firmware.options import Progress
+from fwkit.flash.progress import Progress
 from fwkit.shader.compile import CompiledShader, StrPath, compile_shader, workgroup_counts
 from fwkit.shader.dispatch.firmware import MEMORY_SYMBOL, build_runner
 from fwkit.shader.dispatch.job import Bindings, Job

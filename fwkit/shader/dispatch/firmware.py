@@ -11,7 +11,8 @@ from fwkit.boards.linker_script import DEFAULT_STACK_BYTES
 from fwkit.errors import ShaderError
 from fwkit.firmware.build import build_firmware
 from fwkit.firmware.cache import Cache
-from fwkit.firmware.options import BuildOptions, Progress
+from fwkit.firmware.options import BuildOptions
+from fwkit.flash.progress import Progress
 from fwkit.shader.compile import CompiledShader
 from fwkit.shader.dispatch.memory import (
     Arguments,
